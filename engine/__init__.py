@@ -1,0 +1,1 @@
+"""Worlds, their MDPs and the algorithms that solve them. No Qt: usable from a script."""

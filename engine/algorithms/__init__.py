@@ -1,0 +1,1 @@
+"""The algorithms: one method or close family a file, listed in `catalogue`."""

@@ -1,0 +1,1 @@
+"""Exact answers: the yardstick for every algorithm."""

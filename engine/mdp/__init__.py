@@ -1,0 +1,1 @@
+"""The world compiled into an outcome table, and what reads that table directly."""

@@ -1,0 +1,1 @@
+"""Running an algorithm: stepping, history, curves, snapshots and comparisons."""

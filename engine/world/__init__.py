@@ -1,0 +1,1 @@
+"""What is painted: the world, its rules, and edits as pure functions."""

@@ -1,0 +1,62 @@
+"""Actions, rules and rewards: the part of a world that is not painted."""
+
+from typing import Annotated, Literal, get_args
+
+from msgspec import Meta, Struct
+
+MAX_REWARD = 1e9
+
+Action = Literal["up", "right", "down", "left", "up-right", "down-right", "down-left", "up-left", "stay"]
+ACTIONS: tuple[Action, ...] = get_args(Action)
+# (rows, columns) that each action moves by, in the order of ACTIONS.
+OFFSETS = ((-1, 0), (0, 1), (1, 0), (0, -1), (-1, 1), (1, 1), (1, -1), (-1, -1), (0, 0))
+OFFSET = dict(zip(ACTIONS, OFFSETS, strict=True))
+ARROW = dict(zip(ACTIONS, "↑→↓←↗↘↙↖○", strict=True))
+
+Probability = Annotated[float, Meta(ge=0, le=1)]
+Reward = Annotated[float, Meta(ge=-MAX_REWARD, le=MAX_REWARD)]
+Position = tuple[int, int]
+
+
+class Rules(Struct, frozen=True, forbid_unknown_fields=True):
+    actions: Annotated[tuple[Action, ...], Meta(min_length=1)] = ("up", "right", "down", "left")
+    goal_ends: bool = True
+    reward_on: Literal["enter", "leave"] = "enter"
+    slip: Probability = 0.0
+    slip_to: Literal["sideways", "other", "any"] = "sideways"
+    gusty: bool = False
+    bump_adds: bool = False
+
+
+class Rewards(Struct, frozen=True, forbid_unknown_fields=True):
+    floor: Reward = 0.0
+    goal: Reward = 1.0
+    forbidden: Reward = -1.0
+    hole: Reward = -1.0
+    cliff: Reward = -100.0
+    # Paid for bumps. With None a bump is an ordinary step onto the same cell.
+    boundary: Reward | None = None
+    wall: Reward | None = None
+
+
+class Teleport(Struct, frozen=True, forbid_unknown_fields=True, rename={"source": "from", "target": "to"}):
+    source: Position
+    target: Position
+    reward: Reward = 0.0
+
+
+class Preset(Struct, frozen=True):
+    gamma: float
+    rules: Rules
+    rewards: Rewards
+
+
+PRESETS = {
+    "Zhao": Preset(0.9, Rules(("up", "right", "down", "left", "stay"), goal_ends=False), Rewards(boundary=-1.0)),
+    "Sutton & Barto": Preset(1.0, Rules(("up", "down", "right", "left")), Rewards(floor=-1.0, goal=-1.0)),
+    "Russell & Norvig": Preset(
+        1.0, Rules(("up", "down", "right", "left"), reward_on="leave", slip=0.2), Rewards(floor=-0.04)
+    ),
+    "CS188": Preset(0.9, Rules(("up", "left", "down", "right"), reward_on="leave", slip=0.2), Rewards()),
+    "FrozenLake": Preset(0.99, Rules(("left", "down", "right", "up"), slip=2 / 3), Rewards(hole=0.0)),
+}
