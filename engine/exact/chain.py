@@ -1,0 +1,123 @@
+"""A policy's linear equations, v = r + W v, for some of the cells: written by a Bellman sweep, then swept or solved."""
+
+from typing import NamedTuple
+
+import numpy as np
+import scipy
+
+from engine.arrays import Array, Floats, Ints
+from engine.kernels import kernel
+
+# Banded elimination serves up to this many stored numbers and this much arithmetic; sparse LU takes the rest.
+_BAND_SIZE = 1_000_000
+_BAND_WORK = 60_000_000
+
+
+class Chain(NamedTuple):
+    """Equation i gives the value of `cells[i]`. Its terms are `first[i]` to `first[i + 1]` of `next` and `weight`."""
+
+    cells: Array  # uint32
+    first: Array  # uint32
+    next: Array  # uint32; never the cell itself
+    weight: Floats
+    reward: Floats
+    fade: Floats  # 1 - the sum of the weights, found without subtracting
+
+
+def empty_chain(equations: int, terms: int) -> Chain:
+    cells, first = np.empty(equations, np.uint32), np.zeros(equations + 1, np.uint32)
+    return Chain(cells, first, np.empty(terms, np.uint32), np.empty(terms), np.empty(equations), np.empty(equations))
+
+
+@kernel
+def relax(chain: Chain, count: int, values: Floats, sweeps: int, enough: float) -> int:
+    """Sweeps the first `count` equations in place, until no value moves by more than `enough`. Returns the sweeps."""
+    for sweep in range(sweeps):
+        moved = False
+        for row in range(count):
+            value = chain.reward[row]
+            for term in range(chain.first[row], chain.first[row + 1]):
+                value += chain.weight[term] * values[chain.next[term]]
+            moved |= abs(value - values[chain.cells[row]]) > enough
+            values[chain.cells[row]] = value
+        if not moved:
+            return sweep + 1
+    return sweeps
+
+
+def solve_directly(chain: Chain, count: int, values: Floats) -> None:
+    """Solves the first `count` equations, holding all other values fixed. Singular equations change nothing."""
+    cells, terms = chain.cells[:count], int(chain.first[count])
+    place = np.full(len(values), -1, np.int32)
+    place[cells] = np.arange(count)
+    columns, known, leak = np.empty(terms, np.int32), np.empty(count), np.empty(count)
+    width = _separate(chain, place, values, columns, known, leak)
+    if count * (2 * width + 1) <= _BAND_SIZE and count * width * width <= _BAND_WORK:
+        _eliminate(chain, columns, known, leak, np.zeros((count, 2 * width + 1)), np.empty(count, np.int64))
+    else:
+        rows, inside = np.repeat(np.arange(count, dtype=np.int32), np.diff(chain.first[: count + 1])), columns >= 0
+        weights = scipy.sparse.csc_array(
+            (chain.weight[:terms][inside], (rows[inside], columns[inside])), (count, count)
+        )
+        matrix = scipy.sparse.eye_array(count, format="csc") - weights
+        try:
+            # The diagonal dominates, so it needs no pivoting, and a symmetric ordering keeps the factors small.
+            factors = scipy.sparse.linalg.splu(matrix, "MMD_AT_PLUS_A", 0.0, relax=1, panel_size=4)
+        except RuntimeError:
+            return
+        known = factors.solve(known)
+    if np.isfinite(known).all():
+        values[cells] = known
+
+
+@kernel
+def _separate(chain: Chain, place: Array, values: Floats, columns: Array, known: Floats, leak: Floats) -> int:
+    """Moves the terms of cells that are not solved for into `known` and `leak`. Returns the half-width of the band."""
+    width = 0
+    for row in range(len(known)):
+        known[row], leak[row] = chain.reward[row], chain.fade[row]
+        for term in range(chain.first[row], chain.first[row + 1]):
+            columns[term] = place[chain.next[term]]
+            if columns[term] < 0:
+                known[row] += chain.weight[term] * values[chain.next[term]]
+                leak[row] += chain.weight[term]
+            elif abs(columns[term] - row) > width:
+                width = abs(columns[term] - row)
+    return width
+
+
+@kernel
+def _eliminate(chain: Chain, columns: Array, known: Floats, leak: Floats, band: Floats, reach: Ints) -> None:
+    """Gaussian elimination after Grassmann, Taksar and Heyman, leaving the solution in `known`.
+
+    Each pivot is the sum of what leaves its row, so nothing cancels and tiny values keep all their digits.
+    """
+    width = band.shape[1] // 2
+    for row in range(len(known)):
+        line = band[row]
+        begin = end = width
+        for term in range(chain.first[row], chain.first[row + 1]):
+            if columns[term] >= 0:
+                at = columns[term] - row + width
+                line[at] += chain.weight[term]
+                begin, end = at if at < begin else begin, at if at > end else end
+        for at in range(begin, width):
+            share, earlier = line[at], row + at - width
+            if share:
+                known[row] += share * known[earlier]
+                leak[row] += share * leak[earlier]
+                source, target = band[earlier, width + 1 :], line[at + 1 :]
+                for ahead in range(reach[earlier]):
+                    target[ahead] += share * source[ahead]
+                end = at + reach[earlier] if at + reach[earlier] > end else end
+        pivot = leak[row]
+        for at in range(width + 1, end + 1):
+            pivot += line[at]
+        for at in range(width + 1, end + 1):
+            line[at] /= pivot
+        known[row] /= pivot
+        leak[row] /= pivot
+        reach[row] = end - width
+    for row in range(len(known) - 1, -1, -1):
+        for ahead in range(1, reach[row] + 1):
+            known[row] += band[row, width + ahead] * known[row + ahead]

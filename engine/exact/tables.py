@@ -1,0 +1,100 @@
+"""Evaluation and ε-greedy control as plain optimal control of another table, so that one solver serves all three.
+
+The tables made here hold mean rewards only: their `reward` and `event` are empty.
+"""
+
+import numpy as np
+
+from engine.arrays import Array, Floats, Ints
+from engine.kernels import kernel
+from engine.mdp.model import Model
+
+# A mean reward this far below its terms is what rounding left of zero. At γ = 1 its sign would decide an infinity.
+_CANCELLED = 1e-14
+
+
+def following(model: Model, policy: Floats) -> Model:
+    """The table whose only action is to follow `policy`."""
+    return _mixed(model, np.array(policy, np.float64, order="C"), 0.0, 1)
+
+
+def exploring(model: Model, epsilon: float) -> Model:
+    """The table in which an action is, with chance ε, replaced by a random one."""
+    uniform = np.full((len(model.can_act), model.actions), epsilon / model.actions)
+    return _mixed(model, uniform, 1.0 - epsilon, model.actions)
+
+
+def _mixed(model: Model, policy: Floats, own: float, actions: int) -> Model:
+    rows = len(model.can_act)
+    first, mean_reward = np.zeros(rows * actions + 1, np.uint32), np.zeros(rows * actions)
+    room = len(model.next)
+    while True:
+        chances, cells = np.empty(room), np.empty(room, np.uint32)
+        count = _mix(model, policy, own, first, chances, cells, mean_reward, np.full(rows, -1))
+        if count <= room:
+            outcomes = chances[:count], cells[:count], np.empty(0), np.empty(0, np.uint8)
+            return Model(model.gamma, actions, first, *outcomes, mean_reward, model.can_act, model.acting, model.starts)
+        room = count
+
+
+@kernel
+def _mix(
+    model: Model, policy: Floats, own: float, first: Array, chances: Floats, cells: Array, means: Floats, slot: Ints
+) -> int:
+    """Action a becomes `own` of itself plus the policy's row. Writes what there is room for, and returns the count."""
+    actions = len(means) // len(slot)
+    count = 0
+    for cell in range(len(slot)):
+        for action in range(actions):
+            begin, mean, size = count, 0.0, 0.0
+            for taken in range(model.actions):
+                share = policy[cell, taken] + (own if taken == action else 0.0)
+                if share == 0:
+                    continue
+                pair = cell * model.actions + taken
+                mean += share * model.mean_reward[pair]
+                for outcome in range(model.first[pair], model.first[pair + 1]):
+                    landing, chance = model.next[outcome], share * model.probability[outcome]
+                    size += chance * abs(model.reward[outcome])
+                    if slot[landing] < begin:
+                        slot[landing] = count
+                        if count < len(cells):
+                            cells[count], chances[count] = landing, 0.0
+                        count += 1
+                    if slot[landing] < len(cells):
+                        chances[slot[landing]] += chance
+            means[cell * actions + action] = mean if abs(mean) > _CANCELLED * size else 0.0
+            first[cell * actions + action + 1] = count
+    return count
+
+
+def expected(model: Model, values: Floats) -> Floats:
+    """Σ p(s'|s,a) v(s') for every pair, as [rows, actions]."""
+    means = np.empty(len(model.mean_reward))
+    _fill_expected(model.first, model.probability, model.next, values.astype(np.float64), means)
+    return means.reshape(-1, model.actions)
+
+
+@kernel
+def _fill_expected(first: Array, probability: Floats, landing: Array, values: Floats, means: Floats) -> None:
+    for pair in range(len(means)):
+        total = 0.0
+        for outcome in range(first[pair], first[pair + 1]):
+            total += probability[outcome] * values[landing[outcome]]
+        means[pair] = total
+
+
+def rewards(model: Model) -> Floats:
+    """The mean rewards, as [rows, actions]."""
+    return model.mean_reward.reshape(-1, model.actions)
+
+
+def with_rewards(model: Model, paid: Floats) -> Model:
+    return model._replace(mean_reward=paid.ravel())
+
+
+def with_absolute_rewards(model: Model) -> Model:
+    """The model that pays |r| for every outcome."""
+    paid = np.abs(model.reward)
+    means = expected(model._replace(next=np.arange(len(paid), dtype=np.uint32)), paid)
+    return model._replace(reward=paid, mean_reward=means.ravel())
