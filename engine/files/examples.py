@@ -1,0 +1,66 @@
+"""The shipped worlds. Each is an ordinary world file in resources/examples, and its name's first word is its source."""
+
+import json
+import re
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import resources
+from engine.errors import InputError
+from engine.files.diagnosis import shown, suggestion
+from engine.files.opened import Opened
+from engine.files.opening import open_file
+from engine.language import later, tr
+
+# By the first word of the file's name, in the order of the menu.
+_SOURCES = {
+    "zhao": later("Zhao"),
+    "sb": later("Sutton & Barto"),
+    "aima3": later("Russell & Norvig"),
+    "cs188": later("CS188"),
+    "gym": later("Gymnasium"),
+    "": later("Others"),
+}
+
+
+@dataclass(frozen=True)
+class Example:
+    key: str
+    # These two are English; show them through `tr`.
+    source: str
+    title: str
+    path: Path
+
+
+@cache
+def _listed() -> tuple[Example, ...]:
+    found = [
+        Example(path.stem, _SOURCES.get(path.stem.split("-")[0], _SOURCES[""]), _title(path), path)
+        for path in (resources.FOLDER / "examples").glob("*.json")
+    ]
+    return tuple(sorted(found, key=_place_in_menu))
+
+
+def _title(path: Path) -> str:
+    return str(json.loads(path.read_bytes())["name"])
+
+
+def _place_in_menu(item: Example) -> tuple[int, list[int], str]:
+    """By source, then as in the book: by chapter and number."""
+    return list(_SOURCES.values()).index(item.source), [int(n) for n in re.findall(r"\d+", item.key)[:2]], _padded(item)
+
+
+def _padded(item: Example) -> str:
+    return re.sub(r"\d+", lambda number: number[0].zfill(4), item.key)
+
+
+def examples() -> list[Example]:
+    return list(_listed())
+
+
+def example(key: str) -> Opened:
+    paths = {item.key: item.path for item in _listed()}
+    if key not in paths:
+        raise InputError(tr("unknown example {key}; {hint}", key=shown(key), hint=suggestion(key, paths)))
+    return open_file(paths[key])

@@ -1,0 +1,70 @@
+"""Opens whatever the user has: a world file, an MDP export or a text map. The content decides, not the name."""
+
+import io
+import json
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import BinaryIO, TextIO
+
+from engine.files.layout import MDP_FORMAT, MDP_VERSION, WORLD_FORMAT, WORLD_VERSION, MdpFile
+from engine.files.mdp_json import MAX_EXPORT_BYTES, P_KEY, READ_SIZE, check_json, text_without_p
+from engine.files.mdp_npz import open_npz
+from engine.files.opened import Opened
+from engine.files.reading import as_text, check_format, check_size, convert, file_bytes, parse_json, reading
+from engine.files.text_map import text_world
+from engine.files.transitions import Transitions
+from engine.files.world_file import world_from_data, world_from_file
+from engine.mdp.compiler import compile_world
+
+_ZIP_MARK = b"PK\x03\x04"
+
+
+def open_file(path: Path | str, checkpoint: Callable[[float], None] | None = None) -> Opened:
+    """`checkpoint` gets the share done while a big export is checked, and may raise Cancelled."""
+    path, checkpoint = Path(path), checkpoint or (lambda _: None)
+    with reading(path), _rereadable(path) as file:
+        size = file.seek(0, io.SEEK_END)
+        check_size(size, MAX_EXPORT_BYTES)
+        file.seek(0)
+        beginning = file.read(min(size, READ_SIZE))
+        file.seek(0)
+        if beginning.startswith(_ZIP_MARK):
+            return open_npz(file, checkpoint)
+        text = as_text(beginning, "replace")
+        if MDP_FORMAT not in text and not P_KEY.search(text):
+            check_size(size)
+        if _is_json(text):
+            return _open_json(io.TextIOWrapper(file, json.detect_encoding(beginning)), checkpoint)
+        world = text_world(as_text(file.read(), "replace"))
+        return Opened(replace(world, name=path.stem), is_world_file=False)
+
+
+def open_text(text: str) -> Opened:
+    text = as_text(text)
+    if _is_json(text):
+        return _open_json(io.StringIO(text), lambda _: None)
+    return Opened(text_world(text), is_world_file=False)
+
+
+def _rereadable(path: Path) -> BinaryIO:
+    return path.open("rb") if path.is_file() else io.BytesIO(file_bytes(path))
+
+
+def _is_json(text: str) -> bool:
+    return text.lstrip().startswith("{") or "gridworld-studio/" in text
+
+
+def _open_json(stream: TextIO, checkpoint: Callable[[float], None]) -> Opened:
+    with stream:
+        data = parse_json(text_without_p(stream))
+        if check_format(data, {WORLD_FORMAT: WORLD_VERSION, MDP_FORMAT: MDP_VERSION}) == WORLD_FORMAT:
+            return world_from_data(data)
+        if "world" in data:
+            check_format(data["world"], {WORLD_FORMAT: WORLD_VERSION}, "world")
+        file = convert(data, MdpFile)
+        del data  # Hundreds of megabytes for the largest worlds.
+        opened = world_from_file(file.world, "world")
+        stream.seek(0)
+        check_json(file, Transitions(compile_world(opened.world)), stream, checkpoint)
+    return replace(opened, is_world_file=False)
