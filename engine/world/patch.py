@@ -1,0 +1,66 @@
+"""The difference between two worlds. Undo and a run's history keep these, so an edit costs only what it changed."""
+
+from dataclasses import dataclass, fields, replace
+
+import numpy as np
+
+from engine.arrays import Array
+from engine.world.edits import Target, grid_of
+from engine.world.layers import LAYERS
+from engine.world.world import World
+
+_GRIDS = ("cells", "layers")
+
+
+@dataclass(frozen=True)
+class _Side:
+    fields: dict[str, object]
+    values: dict[Target, Array]
+
+
+class Patch:
+    def __init__(self, before: World, after: World) -> None:
+        same_shape = before.shape == after.shape
+        names = [each.name for each in fields(World)]
+        differing = [
+            name
+            for name in names
+            if (not same_shape if name in _GRIDS else getattr(before, name) != getattr(after, name))
+        ]
+        self._where: dict[Target, Array] = {}
+        targets: tuple[Target, ...] = ("map", *(name for name in LAYERS if name in {*before.layers, *after.layers}))
+        for target in targets if same_shape else ():
+            old, new = grid_of(before, target), grid_of(after, target)
+            if old is not new and len(where := np.flatnonzero((old != new) & ((old == old) | (new == new)))):
+                self._where[target] = where.astype(np.int32)
+        self._before, self._after = (
+            _Side(
+                {name: getattr(world, name) for name in differing},
+                {target: grid_of(world, target).flat[where] for target, where in self._where.items()},
+            )
+            for world in (before, after)
+        )
+
+    @property
+    def nbytes(self) -> int:
+        arrays = (*self._where.values(), *self._before.values.values(), *self._after.values.values())
+        return 1000 + sum(array.nbytes for array in arrays)
+
+    def applied(self, world: World) -> World:
+        return self._onto(world, self._after)
+
+    def reverted(self, world: World) -> World:
+        return self._onto(world, self._before)
+
+    def _onto(self, world: World, side: _Side) -> World:
+        changes, layers = dict(side.fields), dict(world.layers)
+        for target, where in self._where.items():
+            grid = grid_of(world, target).copy()
+            grid.flat[where] = side.values[target]
+            if target == "map":
+                changes["cells"] = grid
+            elif np.isnan(grid).all():
+                del layers[target]
+            else:
+                layers[target] = grid
+        return replace(world, **{"layers": layers, **changes})  # type: ignore[arg-type]
