@@ -9,6 +9,7 @@ import os
 import re
 import sys
 import threading
+import warnings
 from collections.abc import Callable
 from functools import cache, cached_property, update_wrapper
 from importlib.metadata import version
@@ -82,6 +83,8 @@ class _Compiled:
     def _dispatcher(self) -> Any:
         import numba
 
+        # numba warns when a helper is reused for a record that has extra fields at its end, which is safe.
+        warnings.filterwarnings("ignore", ".*Record", numba.NumbaExperimentalFeatureWarning)
         with _configuring:
             # The setting is process-wide; a script's own numba code must not see it.
             usual, numba.config.CACHE_LOCATOR_CLASSES = numba.config.CACHE_LOCATOR_CLASSES, f"{__name__}.CacheLocator"

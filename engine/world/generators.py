@@ -38,7 +38,9 @@ def rooms(rows: int, columns: int, seed: int = 0) -> Array:
     walls = [_dividers(rows), _dividers(columns)]
     cells[walls[0]] = cells[:, walls[1]] = Cell.WALL
     for grid, along, across in ((cells, *walls), (cells.T, *walls[::-1])):
-        doors = random.integers(np.append(0, across + 1), np.append(across, grid.shape[1]), (len(along), len(across) + 1))
+        doors = random.integers(
+            np.append(0, across + 1), np.append(across, grid.shape[1]), (len(along), len(across) + 1)
+        )
         grid[along[:, None], doors] = Cell.FLOOR
     return _with_start_and_goal(cells)
 

@@ -24,7 +24,9 @@ def random_world(seed, largest=5, gamma=None):
     def pick(*options):
         return options[random.integers(len(options))]
 
-    actions = pick(ACTIONS[:4], (*ACTIONS[:4], "stay"), tuple(ACTIONS[i] for i in random.permutation(9)[: pick(1, 3, 9)]))
+    actions = pick(
+        ACTIONS[:4], (*ACTIONS[:4], "stay"), tuple(ACTIONS[i] for i in random.permutation(9)[: pick(1, 3, 9)])
+    )
     rules = Rules(
         actions,
         pick(True, True, False),
@@ -34,7 +36,9 @@ def random_world(seed, largest=5, gamma=None):
         pick(True, False),
         pick(True, False),
     )
-    rewards = Rewards(pick(0.0, -0.04, -1.0), pick(1.0, 10.0), -1.0, pick(0.0, -1.0), -10.0, pick(None, -1.0), pick(None, -2.0))
+    rewards = Rewards(
+        pick(0.0, -0.04, -1.0), pick(1.0, 10.0), -1.0, pick(0.0, -1.0), -10.0, pick(None, -1.0), pick(None, -2.0)
+    )
     world = World(cells, pick(0.0, 0.5, 0.9, 0.9, 0.97) if gamma is None else float(gamma), rules, rewards)
     paints = {
         "reward": pick(-2.0, 0.5),
@@ -47,4 +51,6 @@ def random_world(seed, largest=5, gamma=None):
         if random.random() < 0.35:
             world = edits.paint(world, layer, random.random(shape) < 0.3, value)
     teleport = Teleport(*(world.position(random.integers(cells.size)) for _ in range(2)), pick(0.0, 2.0))
-    return edits.add_teleport(world, teleport) if random.random() < 0.3 and edits.teleport_fits(world, teleport) else world
+    return (
+        edits.add_teleport(world, teleport) if random.random() < 0.3 and edits.teleport_fits(world, teleport) else world
+    )
