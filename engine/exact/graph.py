@@ -1,8 +1,10 @@
 """Which cells lead to which. A set of pairs is a mask of shape [rows, actions]."""
 
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 
 from engine.arrays import Array, Ints, Mask
 from engine.kernels import kernel
@@ -18,16 +20,31 @@ def all_pairs(model: Model) -> Mask:
     return np.repeat(model.can_act, model.actions).reshape(-1, model.actions)
 
 
+def cells_of(pairs: Mask) -> Mask:
+    """The cells that have a pair. Several times faster than `any` along so short an axis."""
+    return reduce(np.logical_or, pairs.T, np.zeros(len(pairs), np.bool_))
+
+
+def pairs_of(policy: Ints, actions: int) -> Mask:
+    chosen: Mask = policy[:, None] == np.arange(actions)
+    return chosen
+
+
 def search_back(model: Model, pairs: Mask, *targets: Mask) -> Search:
     """Breadth-first search against the arrows. A later set of targets is for the cells that reach no earlier one."""
     rows = len(model.can_act)
-    newest, links = np.zeros(rows, np.uint32), np.empty((len(model.next) + 1, 2), np.uint32)
-    _link(model.first, model.next, pairs, newest, links)
+    newest, links = _predecessors(model, pairs)
     order, steps = np.empty(rows, np.int64), np.full(rows, -1)
     found = 0
     for target in targets:
         found = _spread(newest, links, target, order, steps, found)
     return Search(order[:found], steps)
+
+
+def _predecessors(model: Model, pairs: Mask) -> tuple[Array, Array]:
+    newest, links = np.zeros(len(pairs), np.uint32), np.empty((len(model.next) + 1, 2), np.uint32)
+    _link(model.first, model.next, pairs, newest, links)
+    return newest, links
 
 
 @kernel
@@ -92,3 +109,95 @@ def _fill_route(model: Model, pairs: Mask, steps: Ints, policy: Ints) -> None:
                 left += 0.0 if nearer else 2 * lost
                 if left < least:
                     policy[cell], least = action, left * (1 - 1e-12)
+
+
+def route_to(model: Model, pairs: Mask, target: Mask) -> Ints:
+    return route(model, pairs, search_back(model, pairs, target).steps)
+
+
+def reaching(model: Model, pairs: Mask, target: Mask) -> Mask:
+    """The cells from which the target can be reached, if only by luck."""
+    return search_back(model, pairs, target).steps >= 0 if target.any() else target
+
+
+def surely_reaching(model: Model, pairs: Mask, target: Mask) -> Mask:
+    """The cells from which some policy reaches the target with probability 1."""
+    moving = pairs & _crossing(model, np.arange(len(pairs)))
+    while True:
+        moving = confined(model, moving, target)
+        arrives = reaching(model, moving, target)
+        if not moving[~arrives].any():
+            return arrives
+        moving[~arrives] = False
+
+
+def confined(model: Model, pairs: Mask, exits: Mask) -> Mask:
+    """The most of these pairs with which the agent can go on for ever, or until it lands on one of the exits."""
+    kept = pairs.copy()
+    alive = cells_of(kept) | exits
+    _peel(model, *_predecessors(model, kept), kept, exits, alive, np.empty(len(kept), np.int64))
+    return kept
+
+
+@kernel
+def _peel(model: Model, newest: Array, links: Array, pairs: Mask, exits: Mask, alive: Mask, dead: Ints) -> None:
+    waiting = 0
+    for cell in range(len(alive)):
+        dead[waiting] = cell
+        waiting += not alive[cell]
+    while waiting:
+        waiting -= 1
+        lost = dead[waiting]
+        link = newest[lost]
+        while link:
+            source, link = np.int64(links[link, 0]), links[link, 1]
+            remains = exits[source]
+            for action in range(model.actions):
+                pair = source * model.actions + action
+                for outcome in range(model.first[pair], model.first[pair + 1]):
+                    pairs[source, action] &= model.next[outcome] != lost
+                remains |= pairs[source, action]
+            if alive[source] and not remains:
+                alive[source], dead[waiting] = False, source
+                waiting += 1
+
+
+def end_components(model: Model, pairs: Mask) -> tuple[Mask, Ints]:
+    """The largest groups of cells in which the agent can stay for ever, visiting all: their pairs, and cell labels."""
+    rows = len(pairs)
+    # Standing still is set aside, or it would keep each cell alive and the groups would shrink a layer a round.
+    moving = pairs & _crossing(model, np.arange(rows))
+    standing = pairs & ~moving
+    while True:
+        moving = confined(model, moving, np.zeros(rows, np.bool_))
+        graph = transitions(model, moving)
+        labels = scipy.sparse.csgraph.connected_components(graph, connection="strong")[1].astype(np.int64)
+        leaving = moving & _crossing(model, labels)
+        if not leaving.any():
+            return moving | standing, labels
+        moving &= ~leaving
+
+
+def transitions(model: Model, pairs: Mask) -> "scipy.sparse.csr_array":
+    """The chances from cell to cell, summed over the pairs: a policy's P, if there is one pair a cell."""
+    used = np.repeat(pairs.ravel(), np.diff(model.first))
+    first = np.append(0, used.cumsum())[model.first[:: model.actions]]
+    matrix = scipy.sparse.csr_array((model.probability[used], model.next[used], first), (len(pairs), len(pairs)))
+    matrix.sum_duplicates()
+    return matrix
+
+
+def _crossing(model: Model, labels: Ints) -> Mask:
+    """The pairs that can lead to a cell with another label."""
+    crosses = np.zeros((len(labels), model.actions), np.bool_)
+    _fill_crossing(model, labels, crosses)
+    return crosses
+
+
+@kernel
+def _fill_crossing(model: Model, labels: Ints, crosses: Mask) -> None:
+    for cell in range(len(labels)):
+        for action in range(model.actions):
+            pair = cell * model.actions + action
+            for outcome in range(model.first[pair], model.first[pair + 1]):
+                crosses[cell, action] |= labels[model.next[outcome]] != labels[cell]

@@ -58,7 +58,7 @@ def settle(
     widest = int(np.diff(table.first).max())
     chain = empty_chain(len(order), min(len(table.next), widest * len(order)))
     relative = _FINE if len(order) <= CLASSROOM else np.inf
-    direct, spent, stalled, least = _FIRST_DIRECT, 0, 0, np.inf
+    direct, spent, stalled, highest = _FIRST_DIRECT, 0, 0, -np.inf
     while True:
         whole = direct >= len(order)
         accuracy = _Accuracy(tolerance, relative, margin, -1.0 if whole else 1e-2)
@@ -70,9 +70,11 @@ def settle(
             )
             unsettled, switched = unsettled + moved, switched + changed
             residual, size = max(residual, largest), max(size, scale)
-        # Exact evaluations that bring no progress mean that floating point has no more to give.
-        stalled = stalled + (1 if switched else 20) if whole and residual >= least else 0
-        least = min(least, residual) if whole else least
+        if whole:
+            # Policy iteration only ever raises values. When it stops doing so, floating point has no more to give.
+            total = float(values.sum())
+            stalled = stalled + 15 if not switched else 0 if total > highest else stalled + 1
+            highest = max(highest, total + _NOISE * abs(total))
         if not unsettled or stalled >= 60:
             return residual + (widest + 2) * EPSILON * size
         solve_directly(chain, min(direct, count), values)

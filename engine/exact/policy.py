@@ -3,9 +3,13 @@
 import numpy as np
 
 from engine.arrays import Floats, Ints, Mask
-from engine.exact.graph import route, search_back
+from engine.exact.graph import cells_of, route, route_to, search_back
 from engine.mdp.bellman import best_actions
 from engine.mdp.model import MDP
+
+
+def goal_cells(mdp: MDP) -> Mask:
+    return np.append(mdp.world.is_goal.ravel(), False)
 
 
 def tied_actions(mdp: MDP, q: Floats) -> Mask:
@@ -22,10 +26,10 @@ def goalward_policy(mdp: MDP, q: Floats) -> Ints:
 
 def choose_among(mdp: MDP, q: Floats, best: Mask) -> Ints:
     model = mdp.model
-    goals = np.append(mdp.world.is_goal.ravel(), False)
+    goals = goal_cells(mdp)
     if model.gamma < 1:
-        return route(model, best, search_back(model, best, goals).steps)
+        return route_to(model, best, goals)
     # Undiscounted, putting things off ties with doing them. Only an ending, or a cell worth 0, is a place to arrive.
-    worthless = (best & (q == 0)).any(axis=1)
+    worthless = cells_of(best & (q == 0))
     arrivals = goals if mdp.world.rules.goal_ends else goals & worthless
     return route(model, best, search_back(model, best, arrivals, ~model.can_act, worthless).steps)

@@ -5,7 +5,7 @@ The tables made here hold mean rewards only: their `reward` and `event` are empt
 
 import numpy as np
 
-from engine.arrays import Array, Floats, Ints
+from engine.arrays import Array, Floats, Ints, Mask
 from engine.kernels import kernel
 from engine.mdp.model import Model
 
@@ -98,3 +98,20 @@ def with_absolute_rewards(model: Model) -> Model:
     paid = np.abs(model.reward)
     means = expected(model._replace(next=np.arange(len(paid), dtype=np.uint32)), paid)
     return model._replace(reward=paid, mean_reward=means.ravel())
+
+
+def part(model: Model, cells: Ints, pairs: Mask) -> Model:
+    """The table of some cells, in ascending order, which their `pairs` never leave. Other pairs get no outcomes."""
+    chosen = (cells[:, None] * model.actions + np.arange(model.actions)).ravel()
+    begins = model.first[chosen].astype(np.int64)
+    counts = (model.first[chosen + 1] - begins) * pairs[cells].ravel()
+    first = np.append(0, counts.cumsum())
+    outcomes = np.repeat(begins - first[:-1], counts) + np.arange(first[-1])
+    return model._replace(
+        first=first.astype(np.uint32),
+        probability=model.probability[outcomes],
+        next=np.searchsorted(cells, model.next[outcomes]).astype(np.uint32),
+        mean_reward=model.mean_reward[chosen],
+        can_act=model.can_act[cells],
+        acting=np.arange(len(cells)),
+    )
