@@ -1,0 +1,29 @@
+"""What the window shows of a world and its run. Lessons store it, and figures are drawn from it."""
+
+from typing import Literal
+
+import msgspec
+
+Heat = Literal["values", "q", "error", "visits", "none"]
+# "run" shows the algorithm's tables. The other two show exact answers that follow every edit.
+Source = Literal["run", "optimum", "painted-policy"]
+Curve = Literal["residual", "error", "policy-changes", "return", "length", "greedy-value", "cell"]
+Panel = Literal["setup", "cell", "equation", "update", "drive", "matrix", "contraction", "affine", "sweep"]
+
+
+class View(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    source: Source = "run"
+    epsilon: float = 0.0  # With an exact source: the best ε-greedy policy, or the painted one mixed with the uniform.
+    heat: Heat = "values"
+    numbers: bool = True
+    arrows: bool = True  # Greedy arrows, with ties.
+    policy: bool = False  # The probabilities of the policy that a learner follows.
+    path: bool = True  # The greedy path from the start.
+    focus: bool = True  # The cell being updated, the agent and its trail.
+    state_names: bool = False
+    mistakes: bool = False  # Cells whose greedy action is not optimal.
+    rewards: bool = True
+    curve: Curve | None = None  # The curve to put first; None leaves it to the algorithm.
+    log_scale: bool = True
+    panel: Panel = "setup"
+    cell: tuple[int, int] | None = None  # The selected cell.
