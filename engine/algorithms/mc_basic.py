@@ -25,7 +25,7 @@ from engine.algorithms.agent import (
 )
 from engine.algorithms.base import Line, Task, Unit, subscript
 from engine.algorithms.learner import INITIAL_VALUE, Tabular
-from engine.algorithms.monte_carlo import AUTOMATIC_LENGTH, Episodic, horizon, skip
+from engine.algorithms.monte_carlo import AUTOMATIC_LENGTH, Episodic, skip
 from engine.algorithms.records import Did, Finish, Until, tick
 from engine.algorithms.settings import Setting, Value
 from engine.arrays import Floats, Ints
@@ -35,15 +35,21 @@ from engine.mdp.bellman import tie_floor
 from engine.mdp.model import Model
 
 
+# The n-th return gets α = 3/(n + 2), so those of early policies fade.
+_FAVOUR_NEWER = 3.0
+
+
 class _Averaging(NamedTuple):
-    alpha: float = 1.0
-    alpha_decay: float = 1.0
+    alpha: float
+    alpha_decay: float
 
 
 @kernel
 def _advance(model: Model, episodes_per_pair: int, state: Tabular, until: Until) -> None:
     """`work` holds π's action for each cell. `stored` counts the pairs done."""
     agent, episode, clock = state.agent, state.memory, state.agent.clock[0]
+    carries_over = not episodes_per_pair and not _is_certain(model)
+    averaging = _Averaging(1.0, _FAVOUR_NEWER if carries_over else 1.0)
     while has_work(clock, until) and clock.phases < until.phases:
         if clock.stage == MOVING:
             if clock.cell == NOWHERE:
@@ -59,16 +65,13 @@ def _advance(model: Model, episodes_per_pair: int, state: Tabular, until: Until)
             if clock.cursor:
                 update = skip(model, state, made)
             else:
-                update = learn(
-                    _Averaging(1.0, 1.0), agent, Did.RETURN, state.q, made, made.reward, model.gamma, clock.later_return
-                )
-                clock.stored += agent.counts[made.cell, made.action] >= _wanted(
-                    model, episodes_per_pair, clock.sweeps - clock.first_round
-                )
+                update = learn(averaging, agent, Did.RETURN, state.q, made, made.reward, model.gamma, clock.later_return)
+                clock.repeats = (clock.repeats + 1) % max(episodes_per_pair, 1)
+                clock.stored += clock.repeats == 0
                 clock.stage = MOVING if clock.stored < len(model.acting) * model.actions else REHEARSING
             update.step, clock.later_return = clock.steps - clock.time + clock.cursor, update.target
         else:
-            _improve(model, state)
+            _improve(model, state, carries_over)
 
 
 @helper
@@ -77,15 +80,7 @@ def _is_certain(model: Model) -> bool:
 
 
 @helper
-def _wanted(model: Model, episodes_per_pair: int, rounds_done: int) -> int:
-    """Early policies are rough anyway, so the automatic count starts small and grows."""
-    if episodes_per_pair:
-        return episodes_per_pair
-    return 1 if _is_certain(model) else int(3 * 1.35 ** min(rounds_done, 40))
-
-
-@helper
-def _improve(model: Model, state: Tabular) -> None:
+def _improve(model: Model, state: Tabular, carries_over: bool) -> None:
     clock, policy = state.agent.clock[0], state.work
     clock.changes = 0
     for cell in model.acting:
@@ -93,7 +88,7 @@ def _improve(model: Model, state: Tabular) -> None:
             policy[cell, 0] = greedy(clock, state.q, cell)
             clock.changes += 1
         for action in range(model.actions):
-            state.agent.counts[cell, action] = 0
+            state.agent.counts[cell, action] *= carries_over
     tick(clock, Did.IMPROVE)
     clock.stage, clock.stored = MOVING, 0
     clock.sweeps += 1
@@ -112,7 +107,7 @@ class MCBasic(Episodic):
         Setting(
             "episodes_per_pair",
             later("Episodes a pair"),
-            later("Episodes averaged for each q. Automatic: one where moves are certain, else more in each round."),
+            later("Episodes averaged afresh for each q. Automatic: one a round, and noisy averages carry over."),
             0,
             0,
             10**6,
@@ -123,8 +118,8 @@ class MCBasic(Episodic):
     )
     textbook: ClassVar[Mapping[str, Value]] = {"episode_length": 100, "episodes_per_pair": 1}
     step_sizes: ClassVar[Mapping[Unit, str]] = {"phases": later("round"), **Episodic.step_sizes}
-    more_clock_fields = (*Episodic.more_clock_fields, ("changes", np.int64), ("first_round", np.int64))
-    draws_policy = True
+    more_clock_fields = (*Episodic.more_clock_fields, ("changes", np.int64), ("repeats", np.int64))
+    draws_policy = plays_greedily = True
     pseudocode = (
         Line(0, later("Until π no longer changes:"), (Did.NOTHING,)),
         Line(1, later("For every (s,a):")),
@@ -135,7 +130,7 @@ class MCBasic(Episodic):
     )
 
     def episode_length(self, task: Task) -> int:
-        return int(task.settings["episode_length"]) or horizon(task.mdp.model.gamma, 0.01)
+        return int(task.settings["episode_length"]) or self.horizon(task)
 
     def new_work(self, task: Task) -> Floats:
         """The painted policy's likeliest actions, and random ones elsewhere."""
@@ -148,7 +143,7 @@ class MCBasic(Episodic):
         state = self.with_new_memory(task, super().adapt(before, task, state))
         clock = state.agent.clock[0]
         state.agent.counts[:] = 0
-        clock["finish"], clock["first_round"] = Finish.NOT_YET, clock["sweeps"]
+        clock["finish"], clock["repeats"] = Finish.NOT_YET, 0
         return state
 
     def advance(self, task: Task, state: Tabular, until: Until) -> None:

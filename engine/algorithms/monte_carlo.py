@@ -50,13 +50,6 @@ _LONGEST_HORIZON = 500
 _FIRST_VISIT = 0  # index in the `visits` setting
 
 
-def horizon(gamma: float, neglected: float) -> int:
-    """After how many rewards all later ones together weigh less than `neglected`."""
-    if gamma == 0:
-        return 1
-    return _LONGEST_HORIZON if gamma == 1 else min(math.ceil(math.log(neglected, gamma)), _LONGEST_HORIZON)
-
-
 @kernel
 def _advance(model: Model, settings: Record, last_usable_time: int, state: Tabular, until: Until) -> None:
     """`memory` is the episode. `work` holds, for each entry, the step of its first visit in its latest episode."""
@@ -151,25 +144,34 @@ class Episodic(TabularLearner):
 
     group = MONTE_CARLO
     bootstraps = False
+    neglected: ClassVar[float] = 0.01  # the weight of the rewards past the horizon
+    plays_greedily: ClassVar[bool] = False
     step_sizes: ClassVar[Mapping[Unit, str]] = {"ticks": later("update"), **TabularLearner.step_sizes}
     more_clock_fields: ClassVar[tuple[tuple[str, type[Any]], ...]] = (("later_return", np.float64),)
+
+    def horizon(self, task: Task) -> int:
+        """After how many rewards the rest of a return no longer matters."""
+        model = task.mdp.model
+        if model.gamma < 1:
+            return min(math.ceil(math.log(self.neglected, model.gamma)), _LONGEST_HORIZON) if model.gamma else 1
+        # With nothing left to chance, an episode that outlasts the number of states is going round in a circle.
+        never_random = self.plays_greedily and len(model.next) == len(model.acting) * model.actions
+        return len(model.acting) if never_random else _LONGEST_HORIZON
 
     def memory_size(self, task: Task) -> int:
         return self.episode_length(task)
 
 
 class _MonteCarlo(Episodic):
-    neglected: ClassVar[float] = 0.01
-
     def episode_length(self, task: Task) -> int:
-        return int(task.settings["episode_length"]) or 2 * horizon(task.mdp.model.gamma, self.neglected)
+        return int(task.settings["episode_length"]) or 2 * self.horizon(task)
 
     def new_work(self, task: Task) -> Floats:
         return np.zeros((task.mdp.rows, 1 if self.predicts else task.mdp.model.actions))
 
     def advance(self, task: Task, state: Tabular, until: Until) -> None:
         length = self.episode_length(task)
-        needed = min(horizon(task.mdp.model.gamma, self.neglected), length * 3 // 4 + 1)
+        needed = min(self.horizon(task), length * 3 // 4 + 1)
         record = as_record(
             _KERNEL_SETTINGS, {each.name: task.settings.get(each.name, each.default) for each in _KERNEL_SETTINGS}
         )
@@ -198,6 +200,7 @@ class MCExploringStarts(_MonteCarlo):
     summary = later("Starts each episode from a random state and action, then acts greedily, and averages the returns.")
     settings = (ALPHA.with_default(1.0), ALPHA_DECAY.with_default(4.0), *_SHARED_SETTINGS)
     textbook = _AVERAGE
+    plays_greedily = True
     pseudocode = (
         Line(0, later("For each episode:"), (Did.NOTHING,)),
         Line(1, later("Pick any (s,a), then play by π"), (Did.MOVE,)),
