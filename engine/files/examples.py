@@ -48,11 +48,8 @@ def _title(path: Path) -> str:
 
 def _place_in_menu(item: Example) -> tuple[int, list[int], str]:
     """By source, then as in the book: by chapter and number."""
-    return list(_SOURCES.values()).index(item.source), [int(n) for n in re.findall(r"\d+", item.key)[:2]], _padded(item)
-
-
-def _padded(item: Example) -> str:
-    return re.sub(r"\d+", lambda number: number[0].zfill(4), item.key)
+    numbers = [int(number) for number in re.findall(r"\d+", item.key.partition("-")[2])]
+    return list(_SOURCES.values()).index(item.source), numbers[:2], re.sub(r"\d+", lambda n: n[0].zfill(4), item.key)
 
 
 def examples() -> list[Example]:

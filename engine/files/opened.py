@@ -12,7 +12,7 @@ class SavedRun(Struct, frozen=True, forbid_unknown_fields=True):
     """The `run` section of a world file."""
 
     algorithm: str = "value-iteration"
-    settings: dict[str, bool | int | float | str] = {}  # noqa: RUF012 (msgspec copies it)
+    settings: dict[str, bool | int | float | str] = {}
     seed: Annotated[int, Meta(ge=0)] = 0
 
 

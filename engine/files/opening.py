@@ -14,6 +14,7 @@ from engine.files.opened import Opened
 from engine.files.reading import as_text, check_format, check_size, convert, file_bytes, parse_json, reading
 from engine.files.text_map import text_world
 from engine.files.transitions import Transitions
+from engine.files.typed import MAX_TEXT_BYTES
 from engine.files.world_file import world_from_data, world_from_file
 from engine.mdp.compiler import compile_world
 
@@ -36,6 +37,7 @@ def open_file(path: Path | str, checkpoint: Callable[[float], None] | None = Non
             check_size(size)
         if _is_json(text):
             return _open_json(io.TextIOWrapper(file, json.detect_encoding(beginning)), checkpoint)
+        check_size(size, MAX_TEXT_BYTES)
         world = text_world(as_text(file.read(), "replace"))
         return Opened(replace(world, name=path.stem), is_world_file=False)
 

@@ -42,13 +42,13 @@ class Transitions:
         self.rows = state_rows(mdp)
         self.count = len(self.rows)
         self.is_terminal: Mask = ~mdp.model.can_act[self.rows]
-        self._state_of = np.zeros(mdp.rows, np.int64)
-        self._state_of[self.rows] = np.arange(self.count)
+        self.state_of = np.zeros(mdp.rows, np.int64)
+        self.state_of[self.rows] = np.arange(self.count)
 
     def start(self) -> Floats:
         starts = self.mdp.model.starts
         chances = np.zeros(self.count)
-        chances[self._state_of[starts]] = 1 / max(len(starts), 1)
+        chances[self.state_of[starts]] = 1 / max(len(starts), 1)
         return chances
 
     def positions(self) -> Ints:
@@ -76,7 +76,7 @@ class Transitions:
 
         pair = np.append(np.repeat(np.arange(len(pairs)), counts), loops)
         probability = np.append(model.probability[entries], np.ones(len(loops)))
-        following = np.append(self._state_of[model.next[entries]], states[loops // self.actions])
+        following = np.append(self.state_of[model.next[entries]], states[loops // self.actions])
         # Adding zero turns -0.0 into 0.0.
         reward = np.append(model.reward[entries], np.zeros(len(loops))) * by_reward + 0.0
 

@@ -1,0 +1,100 @@
+"""Tables as people type, paste and print them: rows of fields, and the numbers in those fields."""
+
+import csv
+import re
+import unicodedata
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from engine.errors import InputError
+from engine.language import tr
+
+# A grid of the largest size, with every number written out in full.
+MAX_TEXT_BYTES = 32_000_000
+# Tabs, semicolons, Markdown, LaTeX, commas; a space stands for any run of blanks.
+DELIMITERS = "\t;|&, "
+
+_LOOKALIKES = str.maketrans("−–—‘’“”、", "---''\"\",")
+_NUMBER = re.compile(r"[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{1,3})?|inf(?:inity)?)", re.ASCII)
+_BRACKET = re.compile(r"[\[\]]")
+_PYTHON_WRAPPER = re.compile(r"\b(?:np\.\w+|tensor)\(([^()\[\]]*)\)")
+_ITEM = re.compile(r"""b?'([^']*)'|b?"([^"]*)"|([^\s,'"]+)""")
+
+
+class Row(NamedTuple):
+    line: int  # from 1
+    fields: list[str]
+
+
+def tidied(text: str) -> str:
+    """Plain forms of what keyboards and word processors vary: full-width signs, dashes, quotes and line ends."""
+    if len(text) > MAX_TEXT_BYTES:
+        raise InputError(tr("the text is longer than the limit of {limit:,} MB", limit=MAX_TEXT_BYTES // 1_000_000))
+    if "\0" in text:
+        raise InputError(tr("this is not text; save a spreadsheet as CSV, or copy its cells and paste them"))
+    text = unicodedata.normalize("NFKC", text).translate(_LOOKALIKES)
+    text = re.sub("[\u200b\ufeff\x1a]", "", text)
+    # Excel's hint becomes a blank line, so that line numbers stay right.
+    return re.sub(r"\Asep=.(?=\n)", "", "\n".join(text.splitlines()))
+
+
+def delimiters_in(text: str) -> list[str]:
+    """Those that occur, the likeliest first: the one on most lines, since a title may hold any of them."""
+    lines = [line.strip(" ") for line in text.split("\n", 2000)[:2000]]
+    lines_with = {mark: sum(mark in line for line in lines) for mark in DELIMITERS[:-1]}
+    most = max(lines_with.values())
+    # A title can add a line or two to the comma's count, when commas are also the decimal marks.
+    usual = [mark for mark, count in lines_with.items() if 2 * count > most and 2 * count >= sum(map(bool, lines)) - 2]
+    return [*usual, " ", *(mark for mark, count in lines_with.items() if count and mark not in usual)]
+
+
+def split_rows(text: str, delimiter: str) -> list[Row]:
+    return [Row(number, _fields(line, delimiter)) for number, line in enumerate(text.split("\n"), 1)]
+
+
+def _fields(line: str, delimiter: str) -> list[str]:
+    if delimiter == " ":
+        return [field.strip('"') for field in line.split()]
+    if delimiter == "|":
+        line = line.strip().removeprefix("|").removesuffix("|")
+    if delimiter == "&":
+        line = re.sub(r"\\\\.*|\$|\\hline|\\(?=#)", "", line)
+    # One line at a time, so that a stray quote cannot swallow the rest.
+    quoted = '"' in line and len(line) < csv.field_size_limit()
+    fields = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True)) if quoted else line.split(delimiter)
+    return [field.strip() for field in fields]
+
+
+def bracketed(text: str) -> Iterator[list[Row]]:
+    """Each list or printed array in the text, as its innermost lists. Flat lists that follow each other are one."""
+    text = _PYTHON_WRAPPER.sub(r"\1", text)
+    rows: list[Row] = []
+    depth, opened, last, line = 0, False, 0, 1
+    for bracket in _BRACKET.finditer(text):
+        between, last = text[last : bracket.start()], bracket.end()
+        if bracket[0] == "[":
+            if not depth and rows and between.strip(' \t\n,;"'):
+                yield rows
+                rows = []
+            depth, opened = depth + 1, True
+        elif depth:
+            if opened:
+                items = _ITEM.findall(re.sub(r"(?<=,)[ \t]+#[^\n'\"]*\n", "\n", between))
+                rows.append(Row(line, ["".join(item) for item in items]))
+            depth, opened = depth - 1, False
+        line += between.count("\n")
+    if depth:
+        raise InputError(tr("line {line}: a closing bracket is missing; the text may be cut off", line=line))
+    if rows:
+        yield rows
+
+
+def spelled_number(field: str) -> str | None:
+    """The field as `float` reads it, or None if it is no number. A comma within a field is a decimal comma."""
+    text = field.lower().removeprefix("'").replace("∞", "inf").replace(r"\infty", "inf")
+    if re.fullmatch(r"[-+]?\d{1,3}(,\d{3})+\.\d*|[-+]?\d{1,3}(,\d{3}){2,}", text):
+        text = text.replace(",", "")
+    elif re.fullmatch(r"[-+]?\d{1,3}([. ]\d{3})+,\d*", text):
+        text = re.sub("[. ]", "", text)
+    text = text.replace(",", ".")
+    return text if _NUMBER.fullmatch(text) else None
