@@ -30,19 +30,20 @@ def empty_chain(equations: int, terms: int) -> Chain:
 
 
 @kernel
-def relax(chain: Chain, count: int, values: Floats, sweeps: int, enough: float) -> int:
-    """Sweeps the first `count` equations in place, until no value moves by more than `enough`. Returns the sweeps."""
-    for sweep in range(sweeps):
-        moved = False
+def relax(chain: Chain, count: int, values: Floats, sweeps: int) -> float:
+    """Sweeps the first `count` equations in place. Returns the last sweep's largest change."""
+    moved = 0.0
+    for _ in range(sweeps):
+        moved, term = 0.0, np.uint32(0)
         for row in range(count):
             value = chain.reward[row]
-            for term in range(chain.first[row], chain.first[row + 1]):
+            while term < chain.first[row + 1]:
                 value += chain.weight[term] * values[chain.next[term]]
-            moved |= abs(value - values[chain.cells[row]]) > enough
+                term += np.uint32(1)
+            change = abs(value - values[chain.cells[row]])
+            moved = change if change > moved else moved
             values[chain.cells[row]] = value
-        if not moved:
-            return sweep + 1
-    return sweeps
+    return moved
 
 
 def solve_directly(chain: Chain, count: int, values: Floats) -> None:

@@ -33,7 +33,7 @@ def pairs_of(policy: Ints, actions: int) -> Mask:
 def search_back(model: Model, pairs: Mask, *targets: Mask) -> Search:
     """Breadth-first search against the arrows. A later set of targets is for the cells that reach no earlier one."""
     rows = len(model.can_act)
-    newest, links = _predecessors(model, pairs)
+    newest, links = predecessors(model.first, model.next, pairs)
     order, steps = np.empty(rows, np.int64), np.full(rows, -1)
     found = 0
     for target in targets:
@@ -41,15 +41,18 @@ def search_back(model: Model, pairs: Mask, *targets: Mask) -> Search:
     return Search(order[:found], steps)
 
 
-def _predecessors(model: Model, pairs: Mask) -> tuple[Array, Array]:
-    newest, links = np.zeros(len(pairs), np.uint32), np.empty((len(model.next) + 1, 2), np.uint32)
-    _link(model.first, model.next, pairs, newest, links)
+def predecessors(first: Array, landing: Array, pairs: Mask) -> tuple[Array, Array]:
+    """For each cell, a linked list of those that lead to it: its newest link, and every link as (cell, older link).
+
+    Link 0 ends a list.
+    """
+    newest, links = np.zeros(len(pairs), np.uint32), np.empty((len(landing) + 1, 2), np.uint32)
+    _link(first, landing, pairs, newest, links)
     return newest, links
 
 
 @kernel
 def _link(first: Array, landing: Array, pairs: Mask, newest: Array, links: Array) -> None:
-    """Gives each cell a linked list of those that lead to it. A link is (cell, older link), and link 0 is none."""
     count, actions = 0, pairs.shape[1]
     for cell in range(len(pairs)):
         before = count
@@ -135,7 +138,7 @@ def confined(model: Model, pairs: Mask, exits: Mask) -> Mask:
     """The most of these pairs with which the agent can go on for ever, or until it lands on one of the exits."""
     kept = pairs.copy()
     alive = cells_of(kept) | exits
-    _peel(model, *_predecessors(model, kept), kept, exits, alive, np.empty(len(kept), np.int64))
+    _peel(model, *predecessors(model.first, model.next, kept), kept, exits, alive, np.empty(len(kept), np.int64))
     return kept
 
 

@@ -16,7 +16,7 @@ from engine.exact.graph import reaching
 from engine.exact.iteration import Checkpoint
 from engine.exact.policy import choose_among, goal_cells, tied_actions
 from engine.exact.tables import exploring, following
-from engine.exact.undiscounted import Totals, solve_undiscounted, unsettled_action_values
+from engine.exact.undiscounted import Totals, solve_undiscounted, total_action_values
 from engine.language import later, tr
 from engine.mdp.bellman import action_values
 from engine.mdp.model import MDP, Model
@@ -78,10 +78,8 @@ class Solution:
 
     @cached_property
     def q(self) -> Floats:
-        q = action_values(self.mdp.model, self.values)
-        if self._totals and not np.isfinite(self.values).all():
-            return unsettled_action_values(self.mdp.model, self._totals, q)
-        return q
+        model = self.mdp.model
+        return total_action_values(model, self._totals) if self._totals else action_values(model, self.values)
 
     @cached_property
     def best(self) -> Mask:
@@ -126,5 +124,7 @@ def _solve(mdp: MDP, table: Model, checkpoint: Checkpoint | None, optimal: bool)
     checkpoint = checkpoint or (lambda: None)
     if table.gamma < 1:
         return Solution(mdp, *solve_discounted(table, ACCURACY, checkpoint))
-    totals = solve_undiscounted(table, goal_cells(mdp) & mdp.world.rules.goal_ends, ACCURACY, checkpoint)
+    # Rewards of both signs can cancel, and what rounding leaves of that must not break a tie.
+    noise = 1e-14 * float(min(mdp.model.reward.max(initial=0.0), -mdp.model.reward.min(initial=0.0)))
+    totals = solve_undiscounted(table, goal_cells(mdp) & mdp.world.rules.goal_ends, ACCURACY, noise, checkpoint)
     return Solution(mdp, totals.values, totals.error_bound, totals, optimal)

@@ -10,9 +10,10 @@ import numpy as np
 
 from engine.arrays import Floats, Ints, Mask
 from engine.exact.graph import all_pairs, pairs_of, reaching, route, route_to, search_back, surely_reaching
-from engine.exact.iteration import Checkpoint, Estimate, settle
+from engine.exact.iteration import KEEP_POLICY, Checkpoint, Estimate, Margin, settle
 from engine.exact.loops import Loops, find_loops
 from engine.exact.tables import expected, rewards, with_rewards
+from engine.mdp.bellman import action_values
 from engine.mdp.model import Model
 
 # Where loops are free, an action must win by more than rounding could, or the policy might stop ending.
@@ -26,10 +27,14 @@ class Totals(NamedTuple):
     losing: Mask  # every policy risks a loop that loses
     hopeful: Mask  # some policy may reach a loop that pays
     doubtful: Mask
+    noise: float
 
 
-def solve_undiscounted(table: Model, goals: Mask, accuracy: float, checkpoint: Checkpoint) -> Totals:
-    """`goals` are cells that end the episode, and that the first policy should head for."""
+def solve_undiscounted(table: Model, goals: Mask, accuracy: float, noise: float, checkpoint: Checkpoint) -> Totals:
+    """`goals` are cells that end the episode, and that the first policy should head for.
+
+    `noise` is what rounding may leave of a value that cancels to 0.
+    """
     pairs, loops = all_pairs(table), find_loops(table, checkpoint)
     paying, level = loops.paying >= 0, loops.level >= 0
     stops = ~table.can_act | (loops.resting >= 0)
@@ -42,7 +47,7 @@ def solve_undiscounted(table: Model, goals: Mask, accuracy: float, checkpoint: C
         finite = surely_reaching(table, _within(table, safe & ~winning), stops) & ~winning
         finite_pairs = _within(table, finite)
 
-    values, policy, bound = _finite_totals(table, finite_pairs, finite, goals, loops, accuracy, checkpoint)
+    values, policy, bound = _finite_totals(table, finite_pairs, finite, goals, loops, accuracy, noise, checkpoint)
     if not finite.all():
         checkpoint()
         values[~finite] = np.select([winning, safe | hopeful], [np.inf, np.nan], -np.inf)[~finite]
@@ -50,7 +55,7 @@ def solve_undiscounted(table: Model, goals: Mask, accuracy: float, checkpoint: C
         to_safety = route_to(table, safe_pairs, level | finite)
         actions = [loops.paying, route_to(table, safe_pairs, paying), loops.level, to_safety]
         policy[~finite] = np.select([paying, winning, level, safe], actions, route_to(table, pairs, paying))[~finite]
-    return Totals(values, bound, policy, ~safe, hopeful, loops.doubtful)
+    return Totals(values, bound, policy, ~safe, hopeful, loops.doubtful, noise)
 
 
 def _within(table: Model, cells: Mask) -> Mask:
@@ -59,7 +64,14 @@ def _within(table: Model, cells: Mask) -> Mask:
 
 
 def _finite_totals(
-    table: Model, pairs: Mask, finite: Mask, goals: Mask, loops: Loops, accuracy: float, checkpoint: Checkpoint
+    table: Model,
+    pairs: Mask,
+    finite: Mask,
+    goals: Mask,
+    loops: Loops,
+    accuracy: float,
+    noise: float,
+    checkpoint: Checkpoint,
 ) -> tuple[Floats, Ints, float]:
     rests = finite & (loops.resting >= 0)
     order, steps = search_back(table, pairs, goals, ~table.can_act, rests)
@@ -73,15 +85,16 @@ def _finite_totals(
     cost, prize = _cost_and_prize(table, pairs)
     if cost > 0:
         # Each step costs, so a policy worth v lasts at most (prize - v) / cost steps.
-        settle(table, order, estimate, cost / 10, checkpoint, margin=np.inf)
+        settle(table, order, estimate, cost / 10, checkpoint, KEEP_POLICY)
         residual = settle(table, order, estimate, accuracy * cost / (prize - values.min()) / 4, checkpoint)
         bound = residual * (prize - values.min()) / (cost - residual) if residual < cost else np.inf
     if cost <= 0 or bound > accuracy:
-        settle(table, order, estimate, 0.0, checkpoint, margin=np.inf)
-        residual = settle(table, order, estimate, 0.0, checkpoint, _MARGIN)
+        settle(table, order, estimate, 0.0, checkpoint, KEEP_POLICY)
+        residual = settle(table, order, estimate, 0.0, checkpoint, Margin(_MARGIN, noise))
         bound = residual * _longest_episode(table, order, policy, checkpoint)
     resting = rests & ((policy < 0) | (loops.rest >= values - 1e-11 * np.abs(values).max()))
-    return values, np.where(resting, loops.resting, policy), float(bound)
+    values[np.abs(values) <= noise] = 0.0
+    return values, np.where(resting, loops.resting, policy), float(bound + noise)
 
 
 def _cost_and_prize(table: Model, pairs: Mask) -> tuple[float, float]:
@@ -97,12 +110,16 @@ def _longest_episode(table: Model, order: Ints, policy: Ints, checkpoint: Checkp
     if not reaching(table, pairs_of(policy, table.actions), ~table.can_act | (policy < 0))[order].all():
         return np.inf
     steps = Estimate(np.zeros(len(policy)), policy, np.ones(len(policy)))
-    residual = settle(with_rewards(table, np.ones_like(table.mean_reward)), order, steps, 0.1, checkpoint, np.inf)
+    residual = settle(with_rewards(table, np.ones_like(table.mean_reward)), order, steps, 0.1, checkpoint, KEEP_POLICY)
     return steps.values.max() / (1 - residual) if residual < 1 else np.inf
 
 
-def unsettled_action_values(model: Model, totals: Totals, q: Floats) -> Floats:
-    """Corrects a plain lookahead, in which NaN swallows all: an infinity outweighs sums that merely oscillate."""
+def total_action_values(model: Model, totals: Totals) -> Floats:
+    q = action_values(model, totals.values)
+    q[np.abs(q) <= totals.noise] = 0.0
+    if np.isfinite(totals.values).all():
+        return q
+    # In a plain lookahead NaN swallows all, but an infinity outweighs sums that merely oscillate.
     losing, hopeful = expected(model, totals.losing) > 0, expected(model, totals.hopeful) > 0
     winning = expected(model, totals.values == np.inf) > 0
     return np.select([losing & hopeful, losing, winning], [np.nan, -np.inf, np.inf], q)
