@@ -11,6 +11,7 @@ from typing import Any, NoReturn
 
 from msgspec import inspect as types
 
+from engine.algorithms.settings import did_you_mean
 from engine.errors import InputError
 from engine.language import tr
 
@@ -42,13 +43,6 @@ def shown(value: object) -> str:
     text = json.dumps(value[:50] if isinstance(value, str) else value, ensure_ascii=False, default=str)
     text = "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text[:50])
     return text if len(text) <= 40 else text[:39] + "…"
-
-
-def suggestion(word: str, choices: Collection[str]) -> str:
-    close = difflib.get_close_matches(word[:50].lower(), choices, 1)
-    if close:
-        return tr("did you mean {choice}?", choice=shown(close[0]))
-    return tr("the choices are {choices}", choices=", ".join(choices))
 
 
 def respelled(value: Any, kind: types.Type, place: str) -> Any:
@@ -151,7 +145,7 @@ def _proper(word: Any, choices: Collection[Any]) -> Any:
 def _choice(value: Any, choices: Collection[Any], place: str) -> Any:
     name = _proper(value, choices)
     if name not in choices:
-        hint = suggestion(str(value), [str(choice) for choice in choices])
+        hint = did_you_mean(str(value)[:50], [str(choice) for choice in choices])
         fail(place, tr("unknown value {value}; {hint}", value=shown(value), hint=hint))
     return name
 
@@ -175,7 +169,7 @@ def _key_hint(name: str, kinds: dict[str, types.Type], place: str) -> str:
         for option in _options(kind):
             if isinstance(option, types.StructType) and name in (field.encode_name for field in option.fields):
                 return tr("it belongs inside {section}", section=shown(within(place, section)))
-    return suggestion(name, kinds)
+    return did_you_mean(name[:50], list(kinds))
 
 
 def _entries(names: list[str], value: dict[str, Any], kinds: dict[str, types.Type], place: str) -> dict[str, Any]:

@@ -2,13 +2,14 @@
 
 import json
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
 import resources
+from engine.algorithms.settings import did_you_mean
 from engine.errors import InputError
-from engine.files.diagnosis import shown, suggestion
+from engine.files.diagnosis import shown
 from engine.files.opened import Opened
 from engine.files.opening import open_file
 from engine.language import later, tr
@@ -47,9 +48,10 @@ def _title(path: Path) -> str:
 
 
 def _place_in_menu(item: Example) -> tuple[int, list[int], str]:
-    """By source, then as in the book: by chapter and number."""
+    """By source, then as in the book: by chapter and number, and those without a number last."""
     numbers = [int(number) for number in re.findall(r"\d+", item.key.partition("-")[2])]
-    return list(_SOURCES.values()).index(item.source), numbers[:2], re.sub(r"\d+", lambda n: n[0].zfill(4), item.key)
+    title = re.sub(r"\d+", lambda number: number[0].zfill(4), item.title)
+    return list(_SOURCES.values()).index(item.source), numbers[:2] or [100], title
 
 
 def examples() -> list[Example]:
@@ -57,7 +59,9 @@ def examples() -> list[Example]:
 
 
 def example(key: str) -> Opened:
+    """With its name and notes in the user's language."""
     paths = {item.key: item.path for item in _listed()}
     if key not in paths:
-        raise InputError(tr("unknown example {key}; {hint}", key=shown(key), hint=suggestion(key, paths)))
-    return open_file(paths[key])
+        raise InputError(tr("unknown example {key}; {hint}", key=shown(key), hint=did_you_mean(key, list(paths))))
+    opened = open_file(paths[key])
+    return replace(opened, world=replace(opened.world, name=tr(opened.world.name), notes=tr(opened.world.notes)))
