@@ -45,7 +45,7 @@ class Did(IntEnum):
     RETURN = 9  # an update in Monte Carlo's backward pass
     SKIP = 10  # a visit that the backward pass leaves out
     ACTOR = 11  # an update of a policy's parameters
-    SYNC = 12  # parameters copied to a target network or an actor
+    SYNC = 12  # parameters copied to a target network or an actor; it writes no record
 
 
 class Finish(IntEnum):
@@ -61,21 +61,27 @@ def new_clock(*more_fields: tuple[str, type[Any]]) -> Array:
     return np.zeros(1, [*((name, np.int64) for name in (*counts, "stage", "did", "finish")), *more_fields])
 
 
-# new = old + alpha * (target - old), where target = reward + discount * bootstrap.
+# In every record, target = reward + discount * bootstrap.
+# A table's entry obeys new = old + alpha * (target - old). A network takes a gradient step of about that length.
+# In a Did.ACTOR record, old and new are π(action|cell), the target says how good the action was, and π is pushed
+# toward the action by the advantage, target - baseline.
 UPDATE = np.dtype(
     [
         ("did", np.int32),
-        ("cell", np.int32),
+        ("cell", np.int32),  # whose estimate or policy changed
         ("action", np.int32),
-        ("next", np.int32),  # the cell of the bootstrap
+        # The cell of the bootstrap. It is -1 where an actor asks its critic about the action itself: then the reward
+        # is 0, the discount 1, and the bootstrap q(cell, action), less τ ln π(action|cell) in SAC.
+        ("next", np.int32),
         ("step", np.int64),  # the move that this update is for, from 0; -1 for a replayed or planned one
-        ("reward", np.float64),
-        ("discount", np.float64),  # 0 where the episode ended
-        ("bootstrap", np.float64),
+        ("reward", np.float64),  # in an n-step update, the discounted sum of the n rewards
+        ("discount", np.float64),  # γ, or γⁿ; 0 where the episode ended
+        ("bootstrap", np.float64),  # the estimate of what follows; in Monte Carlo and REINFORCE, the later return
         ("target", np.float64),
-        ("alpha", np.float64),
-        ("old", np.float64),
-        ("new", np.float64),
+        ("baseline", np.float64),  # Did.ACTOR only: v(cell) as the method sees it, or 0 if it uses no baseline
+        ("alpha", np.float64),  # the step size used
+        ("old", np.float64),  # the estimate before
+        ("new", np.float64),  # and after
     ],
     align=True,
 )
