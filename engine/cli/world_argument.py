@@ -1,0 +1,45 @@
+"""The FILE argument: a path, or the name of a shipped example."""
+
+import argparse
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from engine.errors import InputError
+from engine.files.diagnosis import suggestion
+from engine.files.examples import examples
+from engine.files.opened import Opened
+from engine.files.opening import open_file
+from engine.files.reading import reading
+from engine.language import tr
+from engine.mdp.compiler import compile_world
+from engine.mdp.model import MDP
+
+
+def add_file(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "file", type=world_path, metavar="FILE", help=tr("a world, an MDP export, a text map, or an example's name")
+    )
+
+
+def world_path(name: str) -> Path:
+    if os.path.lexists(name):
+        return Path(name)
+    return next((example.path for example in examples() if example.key == name), Path(name))
+
+
+def window_path(name: str, commands: Sequence[str]) -> Path:
+    """A bare word that names no file is probably a mistyped command."""
+    path = world_path(name)
+    if name.isalpha() and not os.path.lexists(path):
+        hint = suggestion(name, commands)
+        raise InputError(tr("{name}: there is no such command or file; {hint}", name=name, hint=hint))
+    with reading(path):
+        path.stat()
+    return path
+
+
+def load(path: Path) -> tuple[Opened, MDP]:
+    opened = open_file(path)
+    with reading(path):
+        return opened, compile_world(opened.world)

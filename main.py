@@ -1,0 +1,91 @@
+"""Gridworld Studio: the arguments choose the window or a command."""
+
+import argparse
+import io
+import multiprocessing
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from engine.cli.parser import PROGRAM, Parser, split_off_language
+from engine.errors import InputError
+from engine.language import later, set_language, tr
+
+# Only the chosen command's module is imported, so the window waits for none of them, and only `render` loads Qt.
+COMMANDS = {
+    "solve": ("engine.cli.solve", later("Print the optimal values and actions.")),
+    "evaluate": ("engine.cli.evaluate", later("Print the exact values of the painted policy.")),
+    "run": ("engine.cli.run", later("Run one algorithm, and print what it has found.")),
+    "explain": ("engine.cli.explain", later("Print one cell's Bellman equation with its numbers.")),
+    "export": ("engine.cli.export", later("Write the MDP for your own code to solve.")),
+    "check": ("engine.cli.check", later("Compare your own answer with the exact one.")),
+    "compare": ("engine.cli.compare", later("Compare algorithms or settings over many seeds.")),
+    "render": ("gui.figures.command", later("Draw the solved world as a picture.")),
+    "algorithms": ("engine.cli.algorithms", later("List the algorithms with their settings.")),
+    "examples": ("engine.cli.examples", later("List the example worlds.")),
+}
+BAD_INPUT, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    multiprocessing.freeze_support()
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        language, rest = split_off_language(sys.argv[1:] if arguments is None else arguments)
+        if language:
+            set_language(language)
+        status = _run_command(rest[0], rest[1:]) if rest and rest[0] in COMMANDS else _open_window(rest)
+        print(end="", flush=True)  # A closed pipe must show itself here, and not as Python shuts down.
+        return status
+    except InputError as error:
+        print(" ".join(str(error).splitlines()), file=sys.stderr)
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return PIPE_CLOSED
+
+
+def _run_command(name: str, arguments: Sequence[str]) -> int:
+    module, summary = COMMANDS[name]
+    command, parser = import_module(module), Parser(f"{PROGRAM} {name}", description=tr(summary))
+    command.add_arguments(parser)
+    return int(command.execute(parser.parse_args(arguments)))
+
+
+def _open_window(arguments: Sequence[str]) -> int:
+    listing = [f"  {name:12}{tr(summary)}" for name, (_, summary) in COMMANDS.items()]
+    parser = Parser(
+        PROGRAM,
+        usage="%(prog)s [FILE]\n       %(prog)s COMMAND ...",
+        description=tr("Paint a gridworld and watch reinforcement learning solve it."),
+        epilog="\n".join([tr("commands (each has its own --help):"), *listing]),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("file", nargs="?", metavar="FILE", help=tr("a world to open in the window"))
+    known, unknown = parser.parse_known_args(arguments)
+    path = None
+    if known.file is not None:
+        from engine.cli.world_argument import window_path
+
+        path = window_path(known.file, list(COMMANDS))
+    if unknown:
+        parser.parse_args(arguments)
+
+    from gui.system import window_problem
+
+    if problem := window_problem():
+        print(problem, file=sys.stderr)
+        return BAD_INPUT
+
+    from gui.app import open_window
+
+    return open_window(path)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
