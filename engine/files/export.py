@@ -1,4 +1,4 @@
-"""Exporting an MDP as JSON or, by the file's suffix, as NumPy arrays."""
+"""Exporting an MDP as JSON or, by the file's suffix, as NumPy arrays or CSV."""
 
 import io
 import zlib
@@ -9,12 +9,15 @@ import msgspec
 import numpy as np
 
 from engine.files.atomic import atomic_write, refuse_overwriting
+from engine.files.mdp_csv import csv_rows, write_csv
 from engine.files.mdp_json import rows_text, write_json
 from engine.files.mdp_npz import COMPRESSION, is_dense, sparse_arrays, write_npz
 from engine.files.transitions import Transitions
 from engine.files.world_file import as_bytes, world_text
 from engine.mdp.model import MDP
 from engine.world.edits import Area, copy
+
+_WRITERS = {".json": write_json, ".npz": write_npz, ".csv": write_csv}
 
 # Up to this many states an export is simply made and measured.
 _MEASURED_STATES = 200
@@ -30,6 +33,20 @@ P, gamma = mdp["P"], mdp["gamma"]
 v = [0.0] * len(P)
 for sweep in range(100_000):
     old, v = v, [max(sum(p * (r + gamma * v[t]) for p, t, r, _ in a) for a in s) for s in P]
+    if max(abs(x - y) for x, y in zip(v, old)) < 1e-10:
+        break
+print(v)
+"""
+_CSV_SNIPPET = """\
+import csv
+
+P, gamma = {{}}, {gamma!r}
+with open({name!r}, encoding="utf-8") as file:
+    for s, _, _, a, p, t, r, _ in list(csv.reader(file))[1:]:
+        P.setdefault(s, {{}}).setdefault(a, []).append((float(p), int(t), float(r)))
+v = [0.0] * len(P)
+for sweep in range(100_000):
+    old, v = v, [max(sum(p * (r + gamma * v[t]) for p, t, r in a) for a in s.values()) for s in P.values()]
     if max(abs(x - y) for x, y in zip(v, old)) < 1e-10:
         break
 print(v)
@@ -55,8 +72,9 @@ _SPARSE = {
 }
 
 
-def _is_npz(name: Path | str) -> bool:
-    return str(name).lower().endswith(".npz")
+def _suffix(name: Path | str) -> str:
+    """Any that is not ours means JSON."""
+    return next((suffix for suffix in _WRITERS if str(name).lower().endswith(suffix)), ".json")
 
 
 def export_mdp(
@@ -65,24 +83,26 @@ def export_mdp(
     """`source` is the file that the world came from. `checkpoint` gets the share done, and may raise Cancelled."""
     refuse_overwriting(path, source)
     with atomic_write(path) as file:
-        (write_npz if _is_npz(path) else write_json)(Transitions(mdp), file, checkpoint or (lambda _: None))
+        _WRITERS[_suffix(path)](Transitions(mdp), file, checkpoint or (lambda _: None))
 
 
 def export_size(mdp: MDP, suffix: str) -> int:
     """About how many bytes the export takes, judged from a sample of its states."""
-    table = Transitions(mdp)
+    table, suffix = Transitions(mdp), _suffix(suffix)
     if table.count <= _MEASURED_STATES:
         file = io.BytesIO()
-        (write_npz if _is_npz(suffix) else write_json)(table, file, lambda _: None)
+        _WRITERS[suffix](table, file, lambda _: None)
         return file.tell()
 
     # Runs of neighbours, spread over the map, as compression depends on neighbours.
     run = min(250, table.count // 8)
     states = (np.linspace(0, table.count - run, 8, dtype=int)[:, None] + np.arange(run)).ravel()
+    if suffix == ".csv":
+        return len(csv_rows(table, states)) * table.count // len(states)
     rows, columns = mdp.world.shape
     strip = copy(mdp.world, Area(rows // 2, 0, min(rows // 2 + 8, rows), columns))
-    world, by_state = as_bytes(world_text(strip)), [table.positions()[states], table.start()[states]]
-    if not _is_npz(suffix):
+    world, by_state = as_bytes(world_text(strip)), [table.positions(states), table.start()[states]]
+    if suffix == ".json":
         sample = len(rows_text(table, states)) + len(msgspec.json.encode([array.tolist() for array in by_state]))
         return sample * table.count // len(states) + len(world) * rows // strip.shape[0]
 
@@ -97,6 +117,8 @@ def export_size(mdp: MDP, suffix: str) -> int:
 def loading_snippet(mdp: MDP, path: Path | str) -> str:
     """A few lines of Python that, run beside the export, load it and print v*."""
     name = Path(path).name
-    if not _is_npz(path):
+    if _suffix(path) == ".json":
         return _JSON_SNIPPET.format(name=name)
+    if _suffix(path) == ".csv":
+        return _CSV_SNIPPET.format(name=name, gamma=float(mdp.world.gamma))
     return _NPZ_SNIPPET.format(name=name, **(_DENSE if is_dense(Transitions(mdp)) else _SPARSE))

@@ -54,7 +54,7 @@ def _summary(table: Transitions) -> dict[str, Any]:
 
 
 def rows_text(table: Transitions, states: Ints) -> bytes:
-    """`P[s]` for these states, one on a line. Columns of padded text are joined, and the padding is dropped."""
+    """`P[s]` for these states, one on a line."""
     block = table.block(states)
     # What follows an outcome: another of its pair, the next pair, or the next state.
     ends_pair = np.diff(block.pair, append=-1) != 0
@@ -62,11 +62,16 @@ def rows_text(table: Transitions, states: Ints) -> bytes:
     joints = (b"],[", b"]],[[", b"]]],\n[[[")
     endings = np.array([flag + joint for joint in joints for flag in (b"false", b"true")])
     ending = endings[2 * (ends_pair.astype(np.int8) + ends_state) + table.is_terminal[block.next]]
-    columns = np.rec.fromarrays([_spelled(block.probability), _spelled(block.next), _spelled(block.reward), ending])
-    return b"[[[" + columns.tobytes().translate(None, b"\0").removesuffix(b",\n[[[")
+    text = joined([spelled(block.probability), spelled(block.next), spelled(block.reward), ending])
+    return b"[[[" + text.removesuffix(b",\n[[[")
 
 
-def _spelled(numbers: Array) -> Array:
+def joined(columns: list[Array]) -> bytes:
+    """Columns of padded text, row by row, without the padding."""
+    return np.rec.fromarrays(columns).tobytes().translate(None, b"\0")
+
+
+def spelled(numbers: Array) -> Array:
     """Each number as text with a comma after it. Each distinct one is formatted once."""
     distinct, which = ranked(numbers)
     text = msgspec.json.encode(distinct.tolist())[1:-1].replace(b",", b", ") + b","

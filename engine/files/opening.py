@@ -7,7 +7,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO, TextIO
 
+from engine.errors import InputError
 from engine.files.layout import MDP_FORMAT, MDP_VERSION, WORLD_FORMAT, WORLD_VERSION, MdpFile
+from engine.files.mdp_csv import CSV_HEADER
 from engine.files.mdp_json import MAX_EXPORT_BYTES, P_KEY, READ_SIZE, check_json, text_without_p
 from engine.files.mdp_npz import open_npz
 from engine.files.opened import Opened
@@ -16,6 +18,7 @@ from engine.files.text_map import text_world
 from engine.files.transitions import Transitions
 from engine.files.typed import MAX_TEXT_BYTES
 from engine.files.world_file import world_from_data, world_from_file
+from engine.language import tr
 from engine.mdp.compiler import compile_world
 
 _ZIP_MARK = b"PK\x03\x04"
@@ -37,6 +40,8 @@ def open_file(path: Path | str, checkpoint: Callable[[float], None] | None = Non
             check_size(size)
         if _is_json(text):
             return _open_json(io.TextIOWrapper(file, json.detect_encoding(beginning)), checkpoint)
+        if text.startswith(CSV_HEADER.strip()):
+            raise InputError(tr("a CSV export holds no world; open the world file, or a .json or .npz export"))
         check_size(size, MAX_TEXT_BYTES)
         world = text_world(as_text(file.read(), "replace"))
         return Opened(replace(world, name=path.stem), is_world_file=False)

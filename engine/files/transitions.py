@@ -51,10 +51,10 @@ class Transitions:
         chances[self.state_of[starts]] = 1 / max(len(starts), 1)
         return chances
 
-    def positions(self) -> Ints:
+    def positions(self, states: Ints | slice = slice(None)) -> Ints:
         """Each state's row and column; -1, -1 for the end state."""
-        positions = np.stack(np.divmod(self.rows, self.mdp.world.shape[1]), axis=1)
-        return np.where((self.rows == self.mdp.end)[:, None], -1, positions)
+        rows = self.rows[states]
+        return np.where((rows == self.mdp.end)[:, None], -1, np.stack(np.divmod(rows, self.mdp.world.shape[1]), axis=1))
 
     def mean_rewards(self) -> Floats:
         return self.mdp.model.mean_reward.reshape(-1, self.actions)[self.rows]
