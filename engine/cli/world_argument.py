@@ -5,8 +5,8 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
+from engine.algorithms.settings import did_you_mean
 from engine.errors import InputError
-from engine.files.diagnosis import suggestion
 from engine.files.examples import examples
 from engine.files.opened import Opened
 from engine.files.opening import open_file
@@ -32,7 +32,7 @@ def window_path(name: str, commands: Sequence[str]) -> Path:
     """A bare word that names no file is probably a mistyped command."""
     path = world_path(name)
     if name.isalpha() and not os.path.lexists(path):
-        hint = suggestion(name, commands)
+        hint = did_you_mean(name, commands)
         raise InputError(tr("{name}: there is no such command or file; {hint}", name=name, hint=hint))
     with reading(path):
         path.stat()
