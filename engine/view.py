@@ -1,6 +1,6 @@
 """What the window shows of a world and its run. Lessons store it, and figures are drawn from it."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 import msgspec
 
@@ -16,6 +16,7 @@ class View(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
     epsilon: float = 0.0  # With an exact source: the best ε-greedy policy, or the painted one mixed with the uniform.
     heat: Heat = "values"
     numbers: bool = True
+    decimals: Annotated[int, msgspec.Meta(ge=0, le=6)] = 2  # Fewer are shown where they do not fit.
     arrows: bool = True  # Greedy arrows, with ties.
     policy: bool = False  # The probabilities of the policy that a learner follows.
     path: bool = True  # The greedy path from the start.

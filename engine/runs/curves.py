@@ -1,0 +1,151 @@
+"""A run's curves. Points thin out as the run goes on, so they stay few, and take a small share of its time."""
+
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.algorithms.base import Tables, Target, clock_of
+from engine.algorithms.learner import Learner
+from engine.arrays import Array, Floats, Mask
+from engine.mdp.bellman import best_actions
+from engine.mdp.model import MDP
+from engine.runs import measures
+from engine.runs.measures import OPTIMUM, Answer
+from engine.runs.run import Run
+
+MAX_POINTS = 4000
+# Up to here every cell's past is kept; above it, the selected cell's since it was selected.
+CELLS_REMEMBERED = 2600
+# Above this, solving for the greedy policy's value would hold the run up.
+CELLS_EVALUATED = 40_000
+# Measuring may take this many seconds, and then this share of the run's time.
+_FREE_SECONDS, _SHARE = 0.25, 0.08
+
+# The exact answer if it can be had without a wait.
+Answers = Callable[[MDP, Target], Answer | None]
+
+POINT = np.dtype(
+    [(name, np.float64) for name in ("ticks", "x", "residual", "error", "changes", "greedy", "optimum", "estimate")]
+)
+
+
+@dataclass(frozen=True)
+class Episodes:
+    """Late in a long run, an entry stands for several episodes."""
+
+    number: Floats  # of the entry's last episode, from 1
+    ticks: Floats  # when that ended
+    last: Mapping[str, Floats]  # its "return" and "length"
+    smoothed: Mapping[str, Floats]
+
+
+@dataclass(frozen=True)
+class Series:
+    points: Array  # of POINT, with NaN for what was not measured
+    cell_values: Floats  # the selected cell's, at each point
+    episodes: Episodes | None
+
+
+def episodes_of(run: Run) -> Episodes:
+    clock = clock_of(run.state)
+    count, width = int(clock["episodes"]), 1 << int(clock["bin_shift"])
+    log = run.state.agent.episode_log[: -(-count // width)].copy()
+    number = np.minimum(np.arange(1.0, len(log) + 1) * width, count)
+    before = np.maximum(np.arange(len(log)) + 1 - max(1, max(10, count // 50) // width), 0)
+
+    def trailing_sum(totals: Floats) -> Floats:
+        return totals - np.append(0, totals)[before]
+
+    smoothed = {
+        name: trailing_sum(log[field].cumsum()) / trailing_sum(number)
+        for name, field in (("return", "total_sum"), ("length", "length_sum"))
+    }
+    return Episodes(number, log["ticks"], {"return": log["total"], "length": log["length"]}, smoothed)
+
+
+class Curves:
+    def __init__(self, answers: Answers) -> None:
+        self._answers = answers
+        self._points = np.empty(0, POINT)
+        self._values: list[Array | dict[int, float]] = []
+        self._episodes: Episodes | None = None
+        self._policy: Mask | None = None
+        self._since = 0
+        self._allowance = _FREE_SECONDS
+        self._series: tuple[int | None, Series] | None = None
+        self.watched: int | None = None
+        self.next_x = 0
+
+    def note_work(self, seconds: float) -> None:
+        self._allowance += _SHARE * seconds
+
+    def note_idle(self, seconds: float) -> None:
+        """Time that a slowed run would have slept is free for measuring."""
+        self._allowance = max(self._allowance, min(self._allowance + seconds, _FREE_SECONDS))
+
+    def note_change(self, run: Run) -> None:
+        """A change replaces the future, and the points after it are dense again."""
+        kept = int(np.searchsorted(self._points["ticks"], run.count("ticks"), "right"))
+        self._points, self._values, self._series = self._points[:kept], self._values[:kept], None
+        self._since = run.count(run.algorithm.axis)
+        self.next_x, self._episodes = self._since + 1, None
+
+    def keep_episodes(self, run: Run) -> None:
+        """To be called before going back, as the run's own log goes back with it."""
+        if isinstance(run.algorithm, Learner):
+            shown = self._episodes
+            if shown is None or run.count("episodes") > shown.number.max(initial=0):
+                self._episodes, self._series = episodes_of(run), None
+
+    def measure(self, run: Run, at_rest: bool = False) -> None:
+        x, ticks, learns = run.count(run.algorithm.axis), run.count("ticks"), isinstance(run.algorithm, Learner)
+        self.next_x = x + (max(10, (x - self._since) // 32) if learns else max(1, (x - self._since) // 100))
+        is_new = not len(self._points) or x > self._points["x"][-1]
+        if not is_new or (self._allowance <= 0 and not at_rest):
+            return
+        started, tables = time.thread_time(), run.tables()
+        point = np.full(1, np.nan, POINT)
+        point["ticks"], point["x"], point["estimate"] = ticks, x, run.mdp.start_value(tables.values)
+        if answer := self._answers(run.mdp, measures.target_of(run)):
+            point["error"] = measures.error(run, tables, answer)
+        (self._measure_learner if learns else self._measure_planner)(run, tables, point)
+        self._add(point, tables.values)
+        # The first points pay for loading kernels, which says nothing of the later ones.
+        if len(self._points) > 2:
+            self._allowance -= time.thread_time() - started
+
+    def _measure_learner(self, run: Run, tables: Tables, point: Array) -> None:
+        if goal := self._answers(run.mdp, measures.target_of(run) if run.algorithm.predicts else OPTIMUM):
+            point["optimum"] = run.mdp.start_value(goal.values)
+            if not run.algorithm.predicts and run.mdp.rows <= CELLS_EVALUATED + 1:
+                point["greedy"] = measures.greedy_value(run, tables)
+
+    def _measure_planner(self, run: Run, tables: Tables, point: Array) -> None:
+        point["residual"] = measures.bellman_residual(run, tables.values)
+        improves = tables.policy is not None and not run.algorithm.predicts
+        policy = tables.policy > 0 if tables.policy is not None and improves else best_actions(tables.q)
+        if self._policy is not None:
+            differs = np.logical_or.reduce(list((policy != self._policy).T))
+            point["changes"] = np.count_nonzero(differs & run.mdp.model.can_act)
+        self._policy = policy
+
+    def _add(self, point: Array, values: Floats) -> None:
+        if len(self._points) >= MAX_POINTS:
+            self._points, self._values = self._points[::2], self._values[::2]
+        self._points, self._series = np.append(self._points, point), None
+        if len(values) <= CELLS_REMEMBERED + 1:
+            self._values.append(values.astype(np.float32))
+        else:
+            self._values.append({} if self.watched is None else {self.watched: values[self.watched]})
+
+    def series(self, run: Run) -> Series:
+        """The same object for as long as nothing changes, so that the plots can skip it."""
+        self.keep_episodes(run)
+        cell = self.watched
+        if self._series is None or self._series[0] != cell:
+            kept = self._values if cell is not None else []
+            values = [each.get(cell, np.nan) if isinstance(each, dict) else each[cell] for each in kept]  # type: ignore[arg-type]
+            self._series = cell, Series(self._points, np.array(values, float), self._episodes)
+        return self._series[1]

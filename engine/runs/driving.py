@@ -1,0 +1,50 @@
+"""An episode that the user drives, move by move."""
+
+import numpy as np
+
+from engine.algorithms.base import clock_of
+from engine.algorithms.learner import MAX_EPISODE_LENGTH
+from engine.algorithms.records import MOVE, newest
+from engine.arrays import Array, Floats
+from engine.mdp.model import MDP
+from engine.runs.run import NEW_EPISODE, Run
+
+
+def returns(rewards: Floats, gamma: float) -> Floats:
+    """G_t = R_{t+1} + γ G_{t+1} for each move so far."""
+    totals = np.zeros(len(rewards) + 1)
+    for time in reversed(range(len(rewards))):
+        totals[time] = rewards[time] + gamma * totals[time + 1]
+    return totals[:-1]
+
+
+def walker(mdp: MDP, seed: int) -> Run:
+    """Samples the moves when no learner is to learn from them."""
+    return Run(mdp, "td0", {"episode_length": MAX_EPISODE_LENGTH}, seed)
+
+
+class Drive:
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        self.moves: Array = np.empty(0, MOVE)
+        self._begin()
+
+    @property
+    def is_over(self) -> bool:
+        return bool(clock_of(self.run.state)["cell"] < 0)
+
+    @property
+    def agent(self) -> int | None:
+        return None if self.is_over else int(clock_of(self.run.state)["cell"])
+
+    def _begin(self) -> None:
+        self.run.drive(NEW_EPISODE)
+        self.moves = self.moves[:0]
+
+    def take(self, action: int) -> None:
+        """After the episode has ended, any action begins the next one."""
+        if action == NEW_EPISODE or self.is_over:
+            self._begin()
+        else:
+            self.run.drive(action)
+            self.moves = np.append(self.moves, newest(self.run.state.agent.moves, self.run.count("steps"), 1))

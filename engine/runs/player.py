@@ -1,0 +1,261 @@
+"""The transport behind the window: sets a run up, plays it at a pace, steps and seeks. It knows no threads or Qt."""
+
+import math
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from engine.algorithms.base import Unit
+from engine.algorithms.learner import Learner
+from engine.algorithms.records import NEVER, Until
+from engine.algorithms.settings import Settings
+from engine.arrays import Array
+from engine.mdp.compiler import compile_world
+from engine.mdp.model import MDP
+from engine.runs.curves import Answers, Curves, Series
+from engine.runs.driving import Drive, walker
+from engine.runs.history import RecordedRun
+from engine.runs.run import until_count
+from engine.runs.snapshot import SMALL_WORLD, Exact, Snapshot, snapshot_of_run
+from engine.view import View
+from engine.world.edits import Area
+from engine.world.world import World
+
+FLAT_OUT = math.inf
+# At this pace or slower, Monte Carlo's backward pass is played update by update.
+_WATCHABLE = 30
+_SECONDS_BETWEEN_POINTS = 0.3
+
+
+@dataclass(frozen=True)
+class Setup:
+    run_number: int  # a new number starts a new run
+    world: World
+    algorithm: str
+    settings: Settings
+    seed: int
+
+
+@dataclass(frozen=True)
+class Timeline:
+    earliest: Mapping[Unit, int]
+    furthest: Mapping[Unit, int]
+    edits: list[Mapping[Unit, int]]  # the moments at which the world or the settings changed
+    in_past: bool
+    has_later_world: bool
+    at_limit: bool  # a learner has paused at its limit
+    progress: float | None  # of a step or seek under way
+    series: Series
+
+
+@dataclass(frozen=True)
+class Driven:
+    moves: Array  # of MOVE
+    agent: int | None
+    is_learned: bool
+
+
+class Player:
+    """Orders only take note. `work` carries them out, a slice at a time."""
+
+    def __init__(self, answers: Answers, checkpoint: Callable[[], None] | None = None) -> None:
+        self._answers, self._checkpoint = answers, checkpoint
+        self._pending: Setup | None = None
+        self._mdp: MDP | None = None
+        self._run_number = -1
+        self._exact: Exact | None = None
+        self._drive: Drive | None = None
+        self._goal: Until | None = None
+        self._limit = NEVER
+        self._at_limit = False
+        self._owed = self._paced_at = self._measured_at = 0.0
+        self._edits: list[Mapping[Unit, int]] = []
+        self.run: RecordedRun | None = None
+        self.curves = Curves(answers)
+        self.view, self.visible = View(), Area(0, 0, 0, 0)
+        self.playing = False
+        self.pace: tuple[Unit, float] = "ticks", FLAT_OUT
+
+    @property
+    def has_goal(self) -> bool:
+        return self._goal is not None
+
+    def set_up(self, setup: Setup) -> None:
+        self._pending, self._goal = setup, None
+
+    def look(self, view: View, visible: Area) -> None:
+        self.view, self.visible = view, visible
+        if view.source != "run":
+            self.playing, self._goal = False, None
+
+    def _compiled(self, world: World) -> MDP:
+        if self._mdp is None or not world.acts_as(self._mdp.world):
+            self._mdp = self._exact = None  # Frees a large model before the next is made.
+            self._mdp = compile_world(world)
+        return self._mdp
+
+    def _current_run(self) -> RecordedRun:
+        """The run, after it has caught up with the newest setup."""
+        if setup := self._pending:
+            run, mdp = self.run, self._compiled(setup.world)
+            is_same = run and self._run_number == setup.run_number and run.furthest["ticks"] > 0
+            if run and is_same and run.can_continue_with(setup.world, setup.settings):
+                self._carry_on(run, run.mdp if setup.world.acts_as(run.world) else mdp, setup)
+            else:
+                self._start(mdp, setup)
+            self._pending = None
+        assert self.run
+        return self.run
+
+    def _start(self, mdp: MDP, setup: Setup) -> None:
+        self.run = self._drive = None
+        self.run = RecordedRun(mdp, setup.algorithm, setup.settings, setup.seed, self._checkpoint)
+        self._run_number, self._edits, self._at_limit = setup.run_number, [], False
+        self.curves, self.playing = Curves(self._answers), False
+
+    def _carry_on(self, run: RecordedRun, mdp: MDP, setup: Setup) -> None:
+        if mdp is run.mdp and (setup.settings, setup.seed) == (run.task.settings, run.task.seed):
+            return
+        had_ended = (bool(run.finish) or self._at_limit) and not run.in_past
+        run.change(mdp, setup.settings, setup.seed)
+        self._note_change(run)
+        self._edits = [*(each for each in self._edits if each["ticks"] < run.count("ticks")), run.counts()][-1000:]
+        if self._drive and self._drive.run is not run:
+            self._drive = None
+        if self.playing or had_ended:
+            self._begin_playing(run)
+
+    def _note_change(self, run: RecordedRun) -> None:
+        self.curves.note_change(run)
+        self._edits, self._at_limit = [each for each in self._edits if each["ticks"] <= run.count("ticks")], False
+
+    def play(self) -> None:
+        """A learner pauses at its usual limit after the last edit, and then at each tenfold of it."""
+        self._begin_playing(self._current_run())
+
+    def _begin_playing(self, run: RecordedRun) -> None:
+        axis, span = run.algorithm.axis, run.algorithm.default_limit or NEVER
+        since = self._edits[-1][axis] if self._edits else 0
+        while since + span <= run.count(axis):
+            span *= 10
+        self._limit, self._at_limit, self._drive = min(since + span, NEVER), False, None
+        if not self.playing:
+            self.playing, self._owed, self._paced_at = True, 1.0, time.perf_counter()
+
+    def pause(self) -> None:
+        self.playing, self._goal = False, None
+
+    def step(self, unit: Unit, count: int = 1) -> None:
+        self._aim(self._current_run().after(unit, count))
+
+    def finish(self) -> None:
+        self._aim(self._current_run().usual_end())
+
+    def step_back(self, unit: Unit) -> None:
+        run = self._current_run()
+        self.curves.keep_episodes(run)
+        self._aim(None)
+        run.step_back(unit)
+
+    def seek(self, unit: Unit, count: int) -> None:
+        run = self._current_run()
+        self.curves.keep_episodes(run)
+        self._aim(run.begin_seek(unit, count))
+
+    def _aim(self, goal: Until | None) -> None:
+        self.playing, self._at_limit, self._drive, self._goal = False, False, None, goal
+
+    def drive(self, action: int, learn: bool) -> None:
+        run = self._current_run()
+        self.pause()
+        learn = learn and getattr(run.algorithm, "can_be_driven", False)
+        if self._drive and (self._drive.run is run) == learn:
+            self._drive.take(action)
+        else:
+            self._drive = Drive(run if learn else walker(run.mdp, run.task.seed))
+        if learn:
+            self._note_change(run)
+            self.curves.measure(run, at_rest=True)
+
+    def stop_driving(self) -> None:
+        self._drive = None
+
+    def work(self) -> float | None:
+        """Does a slice. Gives the seconds until there is more to do, or None if there is nothing."""
+        if self.view.source != "run":
+            return None
+        run = self._current_run()
+        if self._goal:
+            if self._advance(run, self._goal):
+                self._goal = None
+            return 0.0
+        return self._play(run) if self.playing else None
+
+    def _play(self, run: RecordedRun) -> float:
+        (unit, rate), axis, now = self.pace, run.algorithm.axis, time.perf_counter()
+        until = until_count(axis, self._limit, finished=True)
+        if unit == "steps" and rate <= _WATCHABLE and not getattr(run.algorithm, "bootstraps", True):
+            unit = "ticks"
+        before = run.count(unit)
+        if rate != FLAT_OUT:
+            # What could not be done in time is forgiven, so that a slow stretch is not followed by a rush.
+            self._owed = min(self._owed + (now - self._paced_at) * rate, max(1.0, rate / 10))
+            self.curves.note_idle((now - self._paced_at) / 4)
+            self._paced_at = now
+            if self._owed < 1:
+                return max((1 - self._owed) / rate, 0.005)
+            until = until._replace(**{unit: min(getattr(until, unit), before + int(self._owed))})  # type: ignore[arg-type]
+        arrived = self._advance(run, until)
+        self._owed = max(0.0, self._owed - (run.count(unit) - before))
+        if arrived and ((run.finish and not run.in_past) or run.count(axis) >= self._limit):
+            self.playing, self._at_limit = False, not run.finish
+        return 0.0
+
+    def _advance(self, run: RecordedRun, until: Until) -> bool:
+        """One slice, cut short where a point of the curves is due. True if it got there."""
+        axis, curves, was_in_past = run.algorithm.axis, self.curves, run.in_past
+        if not run.furthest["ticks"]:
+            curves.measure(run)
+        started, goal = time.perf_counter(), getattr(until, axis)
+        due = goal if was_in_past else min(goal, max(curves.next_x, run.count(axis) + 1))
+        arrived = run.work_toward(until._replace(**{axis: due}))
+        now = time.perf_counter()
+        curves.note_work(now - started)
+        at_point = arrived and run.count(axis) >= due
+        is_late = isinstance(run.algorithm, Learner) and now - self._measured_at > _SECONDS_BETWEEN_POINTS
+        if not run.in_past and (at_point or is_late or (arrived and run.finish)):
+            curves.measure(run, at_rest=bool(run.finish) or run.count(axis) >= self._limit)
+            self._measured_at = now
+        return arrived and (due == goal or not at_point or _has_reached(run, until))
+
+    def snapshot(self, can_search: bool = True) -> Snapshot:
+        view = self.view
+        if view.source != "run":
+            mdp = self._compiled(self._pending.world) if self._pending else self._current_run().mdp
+            if not (self._exact and self._exact.answers(mdp, view)):
+                self._exact = Exact(mdp, view, self._checkpoint)
+            return self._exact.snapshot(view, self.visible)
+        run = self._current_run()
+        self.curves.watched = run.world.index(view.cell) if view.cell and run.world.contains(view.cell) else None
+        thorough = can_search and (run.world.cells.size <= SMALL_WORLD or not (self.playing or self._goal))
+        return snapshot_of_run(run, view, self.visible, self._answers, thorough)
+
+    def timeline(self) -> Timeline | None:
+        if self.view.source != "run" or not (run := self.run):
+            return None
+        series, progress = self.curves.series(run), self._progress(run)
+        past = run.in_past, run.has_later_world
+        return Timeline(run.earliest, run.furthest, self._edits, *past, self._at_limit, progress, series)
+
+    def _progress(self, run: RecordedRun) -> float | None:
+        if not self._goal:
+            return None
+        return max(count / max(getattr(self._goal, unit), 1) for unit, count in run.counts().items())
+
+    def driven(self) -> Driven | None:
+        return self._drive and Driven(self._drive.moves, self._drive.agent, self._drive.run is self.run)
+
+
+def _has_reached(run: RecordedRun, until: Until) -> bool:
+    reached = any(count >= getattr(until, unit) for unit, count in run.counts().items())
+    return reached or bool(until.finished and run.finish)
