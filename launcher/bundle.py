@@ -1,0 +1,66 @@
+"""`launch.py bundle`: builds a folder that runs without Python or a network, on the system that it is built on."""
+
+import argparse
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+import PyInstaller.__main__
+
+from engine.language import set_language, tr
+from gui.system import system_language
+from launcher import ROOT, SYSTEM, say
+
+NAME = "gridworld-studio"
+# The engine's sources go in as data too: the kernel cache is named by their hash.
+DATA_FOLDERS = ["docs", "engine", "resources"]
+# The libraries would drag these in, if the tests or the linters have installed them.
+UNUSED = ["gymnasium", "hypothesis", "mypy", "pandas", "pytest", "sympy", "tkinter"]
+
+
+def own_modules() -> list[str]:
+    """Many are imported by name on first use, where PyInstaller cannot see it."""
+    files = (file for package in ("engine", "gui") for file in (ROOT / package).rglob("*.py"))
+    return sorted(".".join(file.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__") for file in files)
+
+
+def build(scratch: Path) -> Path:
+    for name in DATA_FOLDERS:
+        shutil.copytree(ROOT / name, scratch / "data" / name, ignore=shutil.ignore_patterns("__pycache__"))
+    PyInstaller.__main__.run(
+        [
+            str(ROOT / "main.py"),
+            f"--name={NAME}",
+            f"--specpath={scratch}",
+            f"--workpath={scratch / 'work'}",
+            f"--distpath={scratch / 'built'}",
+            f"--add-data={scratch / 'data'}:.",
+            "--noupx",
+            "--copy-metadata=numba",
+            *(f"--collect-data={package}" for package in ("latex2mathml", "ziafont", "ziamath")),
+            *(f"--hidden-import={module}" for module in ("ziafont.fonts", "ziamath.fonts", *own_modules())),
+            *(f"--exclude-module={module}" for module in UNUSED),
+            *(["--hide-console=hide-early"] if SYSTEM == "windows" else []),
+        ]
+    )
+    return scratch / "built" / NAME
+
+
+def main() -> None:
+    set_language(system_language())
+    description = tr("Build a folder that runs without Python or a network.")
+    argparse.ArgumentParser("launch.py bundle", description=description).parse_args()
+    folder = ROOT / "dist" / NAME
+    with tempfile.TemporaryDirectory() as scratch:
+        built = build(Path(scratch))
+        if folder.exists():
+            shutil.rmtree(folder)
+        # A USB stick's file system has no links, but the frameworks of macOS cannot do without them.
+        shutil.copytree(built, folder, symlinks=sys.platform == "darwin")
+    shutil.copy(ROOT / "LICENSE", folder)
+    say(tr("Built {folder}. Copy the whole folder, and start {name} in it.", folder=folder, name=NAME))
+
+
+if __name__ == "__main__":
+    main()
