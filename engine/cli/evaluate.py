@@ -1,14 +1,15 @@
 """`evaluate`: the exact values of the painted policy."""
 
 import argparse
-from functools import partial
+from collections.abc import Callable
 
 from engine.cli.parser import probability
 from engine.cli.report import add_output_arguments
 from engine.cli.solve import print_exact
-from engine.cli.world_argument import add_file, load
-from engine.exact.solver import evaluate
+from engine.cli.world_argument import add_file
+from engine.exact.solver import Solution, evaluate
 from engine.language import tr
+from engine.mdp.model import MDP
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -20,9 +21,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(arguments: argparse.Namespace) -> int:
-    _, mdp = load(arguments.file)
-    epsilon = arguments.epsilon
-    policy = (1 - epsilon) * mdp.world.painted_policy() + epsilon / mdp.model.actions
     title = tr("Values of the painted policy")
-    print_exact(arguments, f"{title}, ε = {epsilon:g}" if epsilon else title, partial(evaluate, mdp, policy))
+    print_exact(arguments, f"{title}, ε = {arguments.epsilon:g}" if arguments.epsilon else title, _evaluate_painted)
     return 0
+
+
+def _evaluate_painted(mdp: MDP, epsilon: float, checkpoint: Callable[[], None]) -> Solution:
+    return evaluate(mdp, (1 - epsilon) * mdp.world.painted_policy() + epsilon / mdp.model.actions, checkpoint)

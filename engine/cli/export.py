@@ -1,4 +1,4 @@
-"""`export`: the MDP as JSON or as NumPy arrays."""
+"""`export`: the MDP as JSON, NumPy arrays or CSV."""
 
 import argparse
 from pathlib import Path
@@ -13,7 +13,7 @@ from engine.language import tr
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_file(parser)
     parser.add_argument(
-        "-o", "--output", type=Path, required=True, metavar="OUT", help=tr("a .json file, or .npz for NumPy arrays")
+        "-o", "--output", type=Path, required=True, metavar="OUT", help=tr("a .json, .npz or .csv file")
     )
 
 

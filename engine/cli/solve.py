@@ -2,14 +2,14 @@
 
 import argparse
 from collections.abc import Callable
-from functools import partial
 
 from engine.cli.parser import probability
 from engine.cli.report import add_output_arguments, print_result
-from engine.cli.watching import progress, stopwatch
+from engine.cli.watching import progress, timed
 from engine.cli.world_argument import add_file, load
 from engine.exact.solver import Solution, solve
 from engine.language import tr
+from engine.mdp.model import MDP
 from engine.runs.outcome import Result
 
 
@@ -22,14 +22,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(arguments: argparse.Namespace) -> int:
-    _, mdp = load(arguments.file)
     epsilon = arguments.epsilon
-    title = tr("Values of the best ε-greedy policy, ε = {epsilon:g}", epsilon=epsilon)
-    print_exact(arguments, title if epsilon else tr("Optimal values"), partial(solve, mdp, epsilon))
+    title = tr("Values of the best ε-greedy policy, ε = {epsilon:g}", epsilon=epsilon) if epsilon else None
+    print_exact(arguments, title or tr("Optimal values"), solve)
     return 0
 
 
-def print_exact(arguments: argparse.Namespace, title: str, work: Callable[[Callable[[], None]], Solution]) -> None:
-    with progress(tr("Solving")) as checkpoint, stopwatch() as watch:
-        result = Result.of_solution(work(checkpoint))
-    print_result(arguments, result, title, {"epsilon": arguments.epsilon, "seconds": watch.seconds})
+def print_exact(
+    arguments: argparse.Namespace, title: str, solver: Callable[[MDP, float, Callable[[], None]], Solution]
+) -> None:
+    _, mdp = load(arguments.file)
+    with progress(tr("Solving")) as report:
+        result, seconds = timed(lambda each: Result.of_solution(solver(each, arguments.epsilon, report)), mdp)
+    print_result(arguments, result, title, {"epsilon": arguments.epsilon, "seconds": seconds})

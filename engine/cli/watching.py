@@ -3,9 +3,16 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from typing import TypeVar
 
 from tqdm import tqdm
+
+from engine.mdp.compiler import compile_world
+from engine.mdp.model import MDP
+from engine.world.edits import with_new_map
+from engine.world.world import cells_from_letters
+
+T = TypeVar("T")
 
 _QUIET_SECONDS = 1.0
 
@@ -27,22 +34,17 @@ def progress(label: str, total: float | None = None) -> Iterator[Callable[..., N
         yield report
 
 
-@dataclass
-class Stopwatch:
-    seconds: float = 0.0
+def timed(work: Callable[[MDP], T], mdp: MDP, rehearsal: Callable[[MDP], object] | None = None) -> tuple[T, float]:
+    """The work's result, and its seconds without those of loading or compiling kernels.
 
-
-@contextmanager
-def stopwatch() -> Iterator[Stopwatch]:
-    """Leaves out the time in which numba compiles or loads kernels."""
+    A rehearsal in a tiny world loads most kernels. numba reports the time that it spends on any others.
+    """
     import scipy.sparse.csgraph  # noqa: F401  The exact solver would load it on the clock.
     from numba.core.event import install_timer
 
-    watch, started = Stopwatch(), time.perf_counter()
-
-    def leave_out(seconds: float) -> None:
-        watch.seconds -= seconds
-
-    with install_timer("numba:compiler_lock", leave_out):
-        yield watch
-    watch.seconds += time.perf_counter() - started
+    (rehearsal or work)(compile_world(with_new_map(mdp.world, cells_from_letters(["S.", "HG"]))))
+    loading: list[float] = []
+    started = time.perf_counter()
+    with install_timer("numba:compiler_lock", loading.append):
+        result = work(mdp)
+    return result, time.perf_counter() - started - sum(loading)

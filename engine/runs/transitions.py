@@ -1,0 +1,99 @@
+"""Every move of a run, with the update that it led to. A run keeps only its newest records, so it is played again."""
+
+import copy
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from engine.algorithms.base import Algorithm, clock_of, state_part
+from engine.algorithms.learner import Learner
+from engine.algorithms.records import MOVE, RECENT, Did, Until, newest
+from engine.arrays import Array, Ints
+from engine.errors import InputError
+from engine.language import tr
+from engine.mdp.model import MDP
+from engine.runs.history import RecordedRun
+from engine.runs.run import Run
+
+MOST_MOVES = 1_000_000
+LEARNED = ("alpha", "target", "old", "new")
+_SETTING = [("state", np.int32), ("next_state", np.int32), ("gamma", np.float64)]
+
+
+@dataclass(frozen=True)
+class Experience:
+    """Arrays with an entry for each move."""
+
+    first_step: int  # not 0 once history has forgotten its oldest part
+    moves: Array  # of MOVE
+    episodes: Ints
+    setting: Array  # the states' numbers in an export of the world of that moment, and its γ
+    learned: Array  # the fields of LEARNED, NaN where the move has led to no update
+
+
+def check_makes_moves(algorithm: Algorithm[Any]) -> None:
+    if not isinstance(algorithm, Learner):
+        raise InputError(tr("transitions: {name} plans with the model, and makes no moves", name=algorithm.name))
+
+
+def experience(run: RecordedRun, checkpoint: Callable[[float], None] | None = None) -> Experience:
+    """The first MOST_MOVES moves up to the present moment. The run itself is left as it is.
+
+    `checkpoint` gets the share done, and may raise Cancelled.
+    """
+    check_makes_moves(run.algorithm)
+    # Going back gives the copy a state of its own, and playing the past again adds nothing to the shared history.
+    replica, end = copy.copy(run), run.count("ticks")
+    replica.seek("ticks", run.earliest["ticks"])
+    first_step, first_episode = replica.count("steps"), replica.count("episodes")
+    count = min(run.count("steps") - first_step, MOST_MOVES)
+    moves, setting = np.zeros(count, MOVE), np.zeros(count, _SETTING)
+    learned = np.full(count, np.nan, [(name, np.float64) for name in LEARNED])
+
+    numbered, numbers, arrived = replica.mdp, _state_numbers(replica.mdp), replica.count("ticks") == end
+    while not arrived:
+        # A slice of work stops at an edit, so all of it happens in the world that it begins in.
+        mdp, before = replica.mdp, clock_of(replica.state).copy()
+        if mdp is not numbered:
+            numbered, numbers = mdp, _state_numbers(mdp)
+        replica.work_toward(Until(min(int(before["ticks"]) + RECENT, end), first_step + MOST_MOVES, finished=False))
+        arrived = replica.count("ticks") in (end, before["ticks"])
+
+        made = _since(replica, "moves", "steps", int(before["steps"]))
+        done = replica.count("steps") - first_step
+        span = slice(done - len(made), done)
+        moves[span], setting["gamma"][span] = made, mdp.world.gamma
+        setting["state"][span], setting["next_state"][span] = numbers[made["cell"]], numbers[made["next"]]
+
+        updates = _since(replica, "updates", "updates", int(before["updates"]))
+        from_moves = (updates["did"] == Did.LEARN.value) | (updates["did"] == Did.RETURN.value)
+        updates = updates[from_moves & (updates["step"] >= first_step)]
+        rows = updates["step"] - first_step
+        setting["gamma"][rows] = mdp.world.gamma
+        for name in LEARNED:
+            learned[name][rows] = updates[name]
+        if checkpoint:
+            checkpoint(done / max(count, 1))
+    return Experience(first_step, moves, first_episode + _episode_numbers(moves), setting, learned)
+
+
+def _since(run: Run, ring: str, counter: str, before: int) -> Array:
+    written = int(clock_of(run.state)[counter])
+    return newest(state_part(run.state, ring), written, written - before)
+
+
+def _state_numbers(mdp: MDP) -> Ints:
+    return np.append(mdp.world.is_state, True).cumsum() - 1
+
+
+def _episode_numbers(moves: Array) -> Ints:
+    """In the order in which they begin. Several actors' episodes are interleaved."""
+    begins = moves["time"] == 0
+    begins[:1] = True
+    numbers = np.where(begins, begins.cumsum() - 1, 0)
+    for actor in np.unique(moves["actor"]):
+        its_own = moves["actor"] == actor
+        numbers[its_own] = np.maximum.accumulate(numbers[its_own])
+    return numbers
