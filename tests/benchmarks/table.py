@@ -3,6 +3,8 @@
 import time
 from dataclasses import dataclass
 
+HEADING = "| work | beside | measured | target | |\n| --- | --- | --- | --- | --- |"
+
 
 @dataclass
 class Row:
@@ -30,3 +32,9 @@ def best_seconds(work, repeats=5):
         work()
         times.append(time.perf_counter() - started)
     return min(times)
+
+
+def times_as_fast(ours, theirs, repeats=7):
+    """By each one's best time. They take turns, so that a busy moment does not favour one."""
+    times = [(best_seconds(ours, 1), best_seconds(theirs, 1)) for _ in range(repeats)]
+    return min(pair[1] for pair in times) / min(pair[0] for pair in times)
