@@ -2,8 +2,8 @@
 
     v = r_π + γ P_π v        v = (I − γ P_π)⁻¹ r_π
 
-States are numbered as in an export, and an absorbing one loops to itself with reward 0. Every row of P_π then sums to 1,
-so at γ = 1 there is no inverse. Without the absorbing states there is one, exactly when every episode ends.
+States are numbered as in an export, and an absorbing one loops to itself with reward 0. Every row of P_π then sums to
+1, so at γ = 1 there is no inverse. Without the absorbing states there is one, exactly when every episode ends.
 """
 
 from dataclasses import dataclass

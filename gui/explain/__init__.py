@@ -1,0 +1,1 @@
+"""The numbers behind a cell and behind an update."""

@@ -1,0 +1,52 @@
+"""Numbers, states and actions, written as the book writes them."""
+
+import math
+from collections.abc import Iterable
+
+from engine.algorithms.base import subscript
+from engine.language import tr
+from engine.world.rules import ARROW, Action, Position
+from engine.world.world import World
+
+
+def number(value: float) -> str:
+    """Four decimals at most, and at least three digits that count."""
+    size = abs(value)
+    if math.isnan(value):
+        return tr("undefined")
+    if 0.01 <= size < 1e10:
+        text = f"{value:.{4 if size < 10 else 3 if size < 100 else 2}f}".rstrip("0").rstrip(".")
+    else:
+        text = f"{value + 0.0:.3g}".replace("inf", "∞").replace("e-0", "e-")
+    return text.replace("-", "−")
+
+
+def factor(value: float) -> str:
+    """A number that follows an operator."""
+    return f"({number(value)})" if value < 0 else number(value)
+
+
+def exact(value: float) -> str:
+    """A setting: γ = 0.99999 must not read as 1."""
+    return f"{value + 0.0:.10g}".replace("-", "−")
+
+
+def difference(one: float, other: float) -> float:
+    """one - other, without what rounding leaves of 0."""
+    return 0.0 if math.isclose(one, other, rel_tol=1e-12) else float(one) - float(other)
+
+
+def state_name(world: World, position: Position | None) -> str:
+    """None is the end state."""
+    if position is None:
+        return tr("end")
+    # A learner's last update can be of a cell that has since been painted over.
+    return f"s{subscript(world.state_number(position) + 1)}" if world.is_state[position] else "s"
+
+
+def action_name(world: World, action: Action) -> str:
+    return f"a{subscript(world.rules.actions.index(action) + 1)} {ARROW[action]}"
+
+
+def arrows(actions: Iterable[Action]) -> str:
+    return " ".join(ARROW[action] for action in actions)

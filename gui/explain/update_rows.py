@@ -1,0 +1,132 @@
+"""The kernel's record of its last update, written out. Nothing here computes the update again."""
+
+from typing import Any
+
+from engine.algorithms.base import Algorithm
+from engine.algorithms.learner import Learner
+from engine.algorithms.records import Did
+from engine.arrays import Record
+from engine.language import tr
+from engine.mdp.equation import Equation
+from engine.runs.outcome import LastUpdate
+from engine.world.rules import ARROW, Position
+from engine.world.world import World
+from gui.explain.equation_rows import action_rows, value_rows
+from gui.explain.notation import arrows, difference, exact, factor, number, state_name
+from gui.explain.sheet import Row, note
+
+
+def pseudocode_rows(algorithm: Algorithm[Any], did: Did) -> list[Row]:
+    return [
+        Row(text=tr(line.text), indent=line.indent, marked=did in line.when, wraps=True)
+        for line in algorithm.pseudocode
+    ]
+
+
+def update_rows(world: World, algorithm: Algorithm[Any], update: LastUpdate) -> list[Row]:
+    record, equation = update.record, update.equation
+    if equation is not None:
+        working = _improvement if record["did"] == Did.IMPROVE else _backup
+        return [*working(world, record, equation), *action_rows(world, equation)]
+    assert isinstance(algorithm, Learner)
+    if record["did"] == Did.ACTOR:
+        return _policy_step(world, record)
+    return _learning(world, algorithm, record)
+
+
+def _heading(entry: str, origin: str, cell: Position) -> Row:
+    return Row(tr("Last update: {entry}", entry=entry), "", origin, cell, strong=True, ruled=True)
+
+
+def _backup(world: World, record: Record, equation: Equation) -> list[Row]:
+    cell, old, target = equation.cell, record["old"], record["target"]
+    total, *parts = value_rows(world, equation)
+    return [
+        _heading(f"v({state_name(world, cell)})", "", cell),
+        Row(tr("Old value"), "", number(old), cell),
+        Row(tr("Target"), total.text, f"= {number(target)}", cell, wraps=True),
+        *parts,
+        _error(record),
+        Row(tr("Step size α"), "", number(record["alpha"])),
+        Row(tr("New value"), "", number(record["new"]), cell, strong=True, marked=True),
+    ]
+
+
+def _improvement(world: World, record: Record, equation: Equation) -> list[Row]:
+    cell, best = equation.cell, arrows(each.action for each in equation.best)
+    changed = record["new"] != record["old"]
+    return [
+        _heading(f"π({state_name(world, cell)})", "", cell),
+        Row(tr("Old policy"), "Σ π q", f"= {number(record['old'])}", cell),
+        Row(tr("Best action"), f"{best}   q", f"= {number(equation.value)}", cell),
+        Row(tr("New policy"), tr("changed") if changed else tr("kept"), number(record["new"]), cell, 0, True, True),
+    ]
+
+
+def _learning(world: World, algorithm: Learner[Any], record: Record) -> list[Row]:
+    cell, old, alpha = world.position(record["cell"]), record["old"], record["alpha"]
+    state, arrow = state_name(world, cell), ARROW[world.rules.actions[record["action"]]]
+    rows = [
+        _heading(f"v({state})" if algorithm.updates_state_values else f"q({state}, {arrow})", _origin(record), cell),
+        Row(tr("Old value"), "", number(old), cell),
+        *_target(world, record, tr("Target") if algorithm.bootstraps else tr("Return G")),
+    ]
+    if record["did"] == Did.SKIP:
+        why = tr("This visit only adds to the return. It is not the first of its kind, or it is too near the cut.")
+        return [*rows, Row(tr("New value"), tr("kept"), number(record["new"]), cell, 0, True, True), note(why)]
+    rows += [_error(record), Row(tr("Step size α"), "", number(alpha))]
+    new = Row(tr("New value"), "", number(record["new"]), cell, strong=True, marked=True)
+    if algorithm.learns_by_gradient:
+        why = tr(
+            "A gradient step moves the network's weights, so this is not old + α × error, and other cells move too."
+        )
+        return [*rows, new, note(why)]
+    error = difference(record["target"], old)
+    rows.append(new._replace(text=f"{number(old)} + {number(alpha)} × {factor(error)}", result=f"= {new.result}"))
+    if algorithm.shows_mean_of_two:
+        rows.append(note(tr("This is one of the two tables. The grid shows their mean.")))
+    return rows
+
+
+def _policy_step(world: World, record: Record) -> list[Row]:
+    cell, target, baseline = world.position(record["cell"]), record["target"], record["baseline"]
+    chance = f"π({ARROW[world.rules.actions[record['action']]]} | {state_name(world, cell)})"
+    advantage = f"{number(target)} − {factor(baseline)}", f"= {number(difference(target, baseline))}"
+    return [
+        _heading(chance, _origin(record), cell),
+        Row(tr("Old chance"), "", number(record["old"]), cell),
+        *_target(world, record, tr("Target")),
+        Row(tr("Baseline"), "", number(baseline), cell),
+        Row(tr("Advantage"), *advantage),
+        Row(tr("Step size α"), "", number(record["alpha"])),
+        Row(tr("New chance"), "", number(record["new"]), cell, strong=True, marked=True),
+        note(tr("A gradient step pushes π toward an action whose advantage is positive, and away from any other.")),
+    ]
+
+
+def _origin(record: Record) -> str:
+    if record["step"] >= 0:
+        return tr("move {step:,}", step=record["step"] + 1)
+    return tr("planned") if record["did"] == Did.PLAN else tr("replayed")
+
+
+def _target(world: World, record: Record, label: str) -> list[Row]:
+    cell, target = world.position(record["cell"]), number(record["target"])
+    if record["next"] < 0:
+        return [Row(label, tr("the critic's value"), target, cell)]
+    to = world.position(record["next"]) if record["next"] < world.cells.size else None
+    reward, discount, bootstrap = number(record["reward"]), record["discount"], record["bootstrap"]
+    # Nothing follows an ending, whatever a table holds for it.
+    ended = not discount and (to is None or not world.can_act[to])
+    weight = exact(discount) if discount == world.gamma else number(discount)
+    working = f"{reward} + 0" if ended else f"{reward} + {weight} × {factor(bootstrap)}"
+    reached = tr("s′ = {s}, where the episode ends") if ended else "s′ = {s}"
+    return [
+        Row(label, working, f"= {target}", to),
+        Row("", reached.format(s=state_name(world, to)), cell=to, indent=1, quiet=True),
+    ]
+
+
+def _error(record: Record) -> Row:
+    target, old = record["target"], record["old"]
+    return Row(tr("Error"), f"{number(target)} − {factor(old)}", f"= {number(difference(target, old))}")
