@@ -2,11 +2,10 @@
 
 import argparse
 import shutil
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
-
-import PyInstaller.__main__
 
 from engine.language import set_language, tr
 from gui.system import system_language
@@ -28,8 +27,9 @@ def own_modules() -> list[str]:
 def build(scratch: Path) -> Path:
     for name in DATA_FOLDERS:
         shutil.copytree(ROOT / name, scratch / "data" / name, ignore=shutil.ignore_patterns("__pycache__"))
-    PyInstaller.__main__.run(
+    subprocess.run(
         [
+            *(sys.executable, "-m", "PyInstaller"),
             str(ROOT / "main.py"),
             f"--name={NAME}",
             f"--specpath={scratch}",
@@ -42,25 +42,31 @@ def build(scratch: Path) -> Path:
             *(f"--hidden-import={module}" for module in ("ziafont.fonts", "ziamath.fonts", *own_modules())),
             *(f"--exclude-module={module}" for module in UNUSED),
             *(["--hide-console=hide-early"] if SYSTEM == "windows" else []),
-        ]
+        ],
+        check=True,
     )
     return scratch / "built" / NAME
 
 
-def main() -> None:
+def main() -> int:
     set_language(system_language())
     description = tr("Build a folder that runs without Python or a network.")
     argparse.ArgumentParser("launch.py bundle", description=description).parse_args()
     folder = ROOT / "dist" / NAME
     with tempfile.TemporaryDirectory() as scratch:
-        built = build(Path(scratch))
+        try:
+            built = build(Path(scratch))
+        except subprocess.CalledProcessError:
+            say(tr("The bundle could not be built; the cause is above."))
+            return 1
         if folder.exists():
             shutil.rmtree(folder)
         # A USB stick's file system has no links, but the frameworks of macOS cannot do without them.
         shutil.copytree(built, folder, symlinks=sys.platform == "darwin")
     shutil.copy(ROOT / "LICENSE", folder)
     say(tr("Built {folder}. Copy the whole folder, and start {name} in it.", folder=folder, name=NAME))
+    return 0
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

@@ -46,7 +46,7 @@ def _dispatch(arguments: list[str]) -> int:
             ENVIRONMENT.provide(requirements("test"))
             return _hand_over(["-m", "pytest", "-n", "auto", *rest], ROOT, QT_QPA_PLATFORM="offscreen")
         case ["lint"]:
-            ENVIRONMENT.provide(requirements("lint"))
+            ENVIRONMENT.provide(requirements("test", "lint"))
             statuses = [_call(linter, ROOT) for linter in LINTERS]
             return int(any(statuses))
         case ["wheels", *rest]:

@@ -63,7 +63,7 @@ class Environment:
         self._unfinished.unlink()
 
     def _identity(self) -> str:
-        """Changes when the Python under the environment is removed or replaced, or the folder goes to another system."""
+        """Changes when the Python under the environment is removed or replaced, or on another system."""
         question = "import sys, sysconfig; print(sys.version_info[:2], sysconfig.get_platform())"
         try:
             return subprocess.run([self.python, "-I", "-c", question], capture_output=True, text=True).stdout.strip()
