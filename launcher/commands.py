@@ -78,7 +78,7 @@ def _hand_over(arguments: list[str], folder: Path, **variables: str) -> int:
         # There `exec` returns to the prompt at once, and splits arguments at spaces.
         return _call(arguments, folder, **variables)
     os.chdir(folder)
-    os.execve(ENVIRONMENT.python, [ENVIRONMENT.python, *arguments], child_variables() | variables)
+    os.execve(ENVIRONMENT.python, [str(ENVIRONMENT.python), *arguments], child_variables() | variables)
 
 
 def _call(arguments: list[str], folder: Path, **variables: str) -> int:
