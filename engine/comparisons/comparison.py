@@ -1,0 +1,147 @@
+"""A Comparison: a world, who runs in it, for how long, on which seeds, and what is measured."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from engine.algorithms.catalogue import CATALOGUE, find
+from engine.algorithms.planning import Planner
+from engine.algorithms.settings import Settings
+from engine.arrays import Ints
+from engine.comparisons.axes import Axis, axes_of
+from engine.comparisons.contenders import MAX_CONTENDERS, Contender, Entrant, Sweep, entrants_of
+from engine.comparisons.scores import BY_EPISODE, MEASURES, Measure, episode_points, error_label
+from engine.files.diagnosis import fail
+from engine.language import tr
+from engine.world.world import World
+
+MAX_LENGTH = 1_000_000_000
+MAX_SEEDS = 1000
+MAX_SEED = 2**31 - 1
+MAX_RUNS = 10_000
+# A run is stopped at each point to be measured, so there are few.
+MOST_POINTS = 100
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """It cannot be made invalid: the constructor raises InputError."""
+
+    world: World
+    contenders: tuple[Contender, ...]
+    axis: Axis
+    length: int  # along the axis
+    measure: Measure
+    seeds: int = 1  # how many
+    first_seed: int = 0
+    sweep: Sweep | None = None
+    log_scale: bool = False
+    grids: tuple[int, ...] = ()  # the entrants shown side by side; none: the first four
+    name: str = ""
+    notes: str = ""
+    entrants: tuple[Entrant, ...] = field(init=False, compare=False, repr=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "entrants", entrants_of(self.world, self.contenders, self.sweep))
+        for key, low, high in (("length", 1, MAX_LENGTH), ("seeds", 1, MAX_SEEDS), ("first_seed", 0, MAX_SEED)):
+            if not low <= (value := getattr(self, key)) <= high:
+                fail(key, tr("{value} is not from {low} to {high:,}", value=value, low=low, high=high))
+        if (runs := self.seeds * len(self.entrants)) > MAX_RUNS:
+            fail("seeds", tr("that makes {runs:,} runs, and the limit is {limit:,}", runs=runs, limit=MAX_RUNS))
+        for each in self.entrants:
+            name = tr(each.algorithm.title)
+            if self.axis not in (axes := axes_of(each.algorithm, each.settings)):
+                fail("axis", tr("{name} can be counted only in {axes}", name=name, axes=", ".join(axes)))
+        if self.measure not in (offered := measures_for(self.entrants)):
+            fail("measure", tr("these methods can be compared only by {measures}", measures=", ".join(offered)))
+        if self.grids and not 2 <= len(set(self.grids) & set(range(len(self.entrants)))) == len(self.grids) <= 4:
+            fail("grids", tr("list two to four different runs, from 0 to {last}", last=len(self.entrants) - 1))
+
+    @property
+    def seed_list(self) -> range:
+        return range(self.first_seed, self.first_seed + self.seeds)
+
+    @property
+    def measure_label(self) -> str:
+        return tr(measures_for(self.entrants)[self.measure])
+
+    @property
+    def shown(self) -> tuple[int, ...]:
+        return self.grids or tuple(range(min(len(self.entrants), MAX_CONTENDERS)))
+
+    def points(self) -> Ints:
+        """Where along the axis every run is measured."""
+        if self.measure in BY_EPISODE and self.axis == "episodes":
+            return episode_points(self.length)
+        spacing = round_spacing(self.length / MOST_POINTS)
+        return np.append(np.arange(spacing if self.measure in BY_EPISODE else 0, self.length, spacing), self.length)
+
+
+def round_spacing(least: float) -> int:
+    """The first of 1, 2, 5, 10, 20, ... that is not less."""
+    return next(spacing for power in range(10) for digit in (1, 2, 5) if (spacing := int(digit * 10**power)) >= least)
+
+
+def axes_for(entrants: Sequence[Entrant]) -> list[Axis]:
+    offered = [axes_of(each.algorithm, each.settings) for each in entrants]
+    return [axis for axis in offered[0] if all(axis in others for others in offered)]
+
+
+def measures_for(entrants: Sequence[Entrant]) -> dict[Measure, str]:
+    """Those that mean the same for all, with their labels."""
+    plans = any(isinstance(each.algorithm, Planner) for each in entrants)
+    offered = {measure: label for measure, label in MEASURES.items() if not (plans and measure in BY_EPISODE)}
+    offered["error"], *others = {error_label(each.algorithm) for each in entrants}
+    if others or offered["error"] == offered["value-error"]:
+        del offered["error"]
+    return offered
+
+
+def usual_length(entrants: Sequence[Entrant], axis: Axis) -> int:
+    states = max(1, int(entrants[0].world.can_act.sum()))
+    plans = all(isinstance(each.algorithm, Planner) for each in entrants)
+    lengths = {"episodes": 500, "iterations": 50, "backups": 200 * states if plans else 100_000, "steps": 100_000}
+    return lengths[axis]
+
+
+def with_contenders(old: Comparison, contenders: Sequence[Contender], sweep: Sweep | None) -> Comparison:
+    """Keeps the axis and the measure where they still apply, and otherwise takes the usual ones."""
+    entrants = entrants_of(old.world, contenders, sweep)
+    if not (axes := axes_for(entrants)):
+        fail("contenders", tr("these methods share no x axis; evaluate the policy by iteration, not by solving"))
+    axis = old.axis if old.axis in axes else axes[0]
+    return replace(
+        old,
+        contenders=tuple(contenders),
+        sweep=sweep,
+        axis=axis,
+        length=old.length if axis == old.axis else usual_length(entrants, axis),
+        measure=old.measure if old.measure in measures_for(entrants) else "value-error",
+        seeds=min(old.seeds, MAX_RUNS // len(entrants)),
+        grids=old.grids if len(entrants) == len(old.entrants) else (),
+    )
+
+
+def starting_from(world: World, algorithm: str, settings: Settings, seed: int = 0) -> Comparison:
+    """A first comparison for someone who has one run: that run against the method usually held against it."""
+    own = find(algorithm)
+    plans = isinstance(own, Planner)
+    if own.predicts:
+        rivals = ("td0", "mc-prediction")
+    else:
+        rivals = ("value-iteration", "policy-iteration") if plans else ("q-learning", "sarsa")
+    if plans and own.predicts:
+        rival = Contender(algorithm, {**settings, "in_place": not settings.get("in_place")})
+    else:
+        other = CATALOGUE[next(name for name in rivals if name != algorithm)]
+        # Two methods with the same settings differ in nothing but the method.
+        alike = {each.name for each in other.settings if each in own.settings}
+        rival = Contender(other.name, {name: value for name, value in settings.items() if name in alike})
+    contenders = Contender(algorithm, dict(settings)), rival
+    entrants = entrants_of(world, contenders, None)
+    axis = axes_for(entrants)[0]
+    seeds, first_seed = 1 if plans else 20, min(seed, MAX_SEED)
+    return Comparison(
+        world, contenders, axis, usual_length(entrants, axis), "value-error", seeds, first_seed, name=world.name
+    )

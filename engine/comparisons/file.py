@@ -1,0 +1,83 @@
+"""The comparison file, and the ready-made comparisons, which are such files in resources/comparisons."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+import resources
+from engine.algorithms.settings import did_you_mean
+from engine.comparisons.axes import Axis
+from engine.comparisons.comparison import Comparison
+from engine.comparisons.contenders import Contender, Sweep
+from engine.comparisons.scores import Measure
+from engine.errors import InputError
+from engine.files.atomic import atomic_write
+from engine.files.diagnosis import shown
+from engine.files.examples import example
+from engine.files.reading import check_size, read_json_file, reading
+from engine.files.world_file import as_bytes, readable_json, world_from_data, world_to_data
+from engine.language import tr
+
+FORMAT, VERSION = "gridworld-studio/comparison", 1
+
+# In the book's order.
+READY_MADE = (
+    "value-and-policy-iteration",
+    "mc-basic-episode-length",
+    "epsilon",
+    "mc-and-td",
+    "sarsa-and-q-learning",
+    "q-and-double-q",
+    "dyna-q-planning-steps",
+)
+
+
+class _File(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True, kw_only=True):
+    format: str
+    version: int
+    name: str = ""
+    notes: str = ""
+    contenders: tuple[Contender, ...]
+    sweep: Sweep | None = None
+    axis: Axis
+    length: int
+    measure: Measure
+    seeds: int
+    first_seed: int = 0
+    log_scale: bool = False
+    grids: tuple[int, ...] = ()
+    world: str | dict[str, Any]  # the key of an example, or a world file's content
+
+
+_SAME_KEYS = [key for key in _File.__struct_fields__ if key not in ("format", "version", "world")]
+
+
+def open_comparison(path: Path | str) -> Comparison:
+    file = read_json_file(path, _File, FORMAT, VERSION)
+    with reading(path):
+        opened = example(file.world) if isinstance(file.world, str) else world_from_data(file.world, "world")
+        return Comparison(opened.world, **{key: getattr(file, key) for key in _SAME_KEYS})
+
+
+def save_comparison(path: Path | str, comparison: Comparison) -> None:
+    """Spells out every setting, so that the file gives the same numbers if a default changes."""
+    settings = {each.contender: dict(each.settings) for each in reversed(comparison.entrants)}
+    fields = {key: getattr(comparison, key) for key in _SAME_KEYS}
+    fields["contenders"] = [
+        msgspec.structs.replace(each, settings=settings[index]) for index, each in enumerate(comparison.contenders)
+    ]
+    data = msgspec.to_builtins(_File(format=FORMAT, version=VERSION, world=world_to_data(comparison.world), **fields))
+    content = as_bytes(readable_json(data) + "\n")
+    check_size(len(content))
+    with atomic_write(path) as file:
+        file.write(content)
+
+
+def ready_made(key: str) -> Comparison:
+    """With its name and notes in the user's language."""
+    if key not in READY_MADE:
+        raise InputError(tr("unknown comparison {key}; {hint}", key=shown(key), hint=did_you_mean(key, READY_MADE)))
+    comparison = open_comparison(resources.FOLDER / "comparisons" / f"{key}.json")
+    return replace(comparison, name=tr(comparison.name), notes=tr(comparison.notes))

@@ -1,0 +1,106 @@
+"""What a comparison can measure, and a run's score at each point of the axis."""
+
+from collections.abc import Callable, Iterator, Mapping
+from functools import lru_cache, partial
+from typing import Any, Literal
+
+import numpy as np
+
+from engine.algorithms.agent import EPISODE_BINS
+from engine.algorithms.base import Algorithm, clock_of, state_part
+from engine.algorithms.learner import Learner
+from engine.arrays import Floats, Ints
+from engine.comparisons.axes import Axis, advance_to
+from engine.language import later
+from engine.mdp.bellman import best_actions
+from engine.mdp.model import MDP
+from engine.runs import measures
+from engine.runs.run import Run
+
+Measure = Literal["return", "length", "error", "value-error", "greedy-value", "estimate"]
+MEASURES: Mapping[Measure, str] = {
+    "return": later("Sum of an episode's rewards"),
+    "length": later("Steps in an episode"),
+    "error": later("Error"),
+    "value-error": later("RMS error in v"),
+    "greedy-value": later("True value of the greedy policy"),
+    "estimate": later("Estimated value of the start"),
+}
+# The measures of episodes, with their fields in a learner's log.
+BY_EPISODE = {"return": "total_sum", "length": "length_sum"}
+_ANSWER_BYTES = 20_000_000
+
+
+def error_label(algorithm: Algorithm[Any]) -> str:
+    """What `measures.error` is for this method. Errors with different labels do not belong on one axis."""
+    if not isinstance(algorithm, Learner):
+        return later("Largest error in v")
+    return MEASURES["value-error"] if algorithm.updates_state_values or algorithm.predicts else later("RMS error in q")
+
+
+def episode_points(episodes: int) -> Ints:
+    """Where the entries of a learner's log end, after that many episodes."""
+    width = 1 << ((episodes - 1) // EPISODE_BINS).bit_length()
+    return np.append(np.arange(width, episodes, width), episodes)
+
+
+class Scorer:
+    """Scores runs in one MDP, from any thread."""
+
+    def __init__(self, mdp: MDP, measure: Measure, axis: Axis, points: Ints, checkpoint: Callable[[], None]) -> None:
+        self._measure, self._axis, self._points = measure, axis, points
+        # While ε decays an on-policy method's target moves, and it moves the same way on every seed.
+        kept = _ANSWER_BYTES // mdp.model.mean_reward.nbytes
+        self._answer = lru_cache(kept)(partial(measures.exact_answer, mdp, checkpoint=checkpoint))
+
+    def scores(self, run: Run) -> Floats:
+        """Takes a new run to the last point."""
+        if self._measure in BY_EPISODE:
+            return self._of_episodes(run, BY_EPISODE[self._measure])
+        scores = np.empty(len(self._points))
+        for index, score in enumerate(self._of_tables(run)):
+            scores[index:] = score  # A run that has finished keeps its last score.
+        return scores
+
+    def _of_tables(self, run: Run) -> Iterator[float]:
+        greedy, score = b"", np.nan
+        for x in self._points.tolist():
+            advance_to(run, self._axis, x)
+            tables = run.tables(None if self._measure in ("error", "greedy-value") else np.empty(0, np.int64))
+            if self._measure == "estimate":
+                score = run.mdp.start_value(tables.values)
+            elif self._measure == "error":
+                score = measures.error(run, tables, self._answer(measures.target_of(run)))
+            elif self._measure == "value-error":
+                gaps = measures.value_errors(run, tables.values, self._answer(measures.target_of(run)))
+                score = _root_mean_square(gaps[run.mdp.model.acting])
+            elif (policy := best_actions(tables.greedy_by).tobytes()) != greedy:
+                greedy, score = policy, measures.greedy_value(run, tables)
+            yield score
+            if run.task.checkpoint:
+                run.task.checkpoint()
+            if run.finish:
+                return
+
+    def _of_episodes(self, run: Run, field: str) -> Floats:
+        """The mean of the episodes that ended since the point before. If none did: the score there, or at first NaN."""
+        points, log, clock = self._points, state_part(run.state, "episode_log")[field], clock_of(run.state)
+        if self._axis == "episodes":
+            # The log has it all, so the run need not stop on the way.
+            advance_to(run, "episodes", int(points[-1]), may_finish=False)
+            per_episode: Floats = log[: len(points)] / np.diff(points, prepend=0)
+            return per_episode
+        scores, total, episodes = np.full(len(points), np.nan), 0.0, 0
+        for index, x in enumerate(points.tolist()):
+            advance_to(run, self._axis, x, may_finish=False)
+            if (ended := int(clock["episodes"])) > episodes:
+                new_total = float(log[: ((ended - 1) >> int(clock["bin_shift"])) + 1].sum())
+                scores[index:] = (new_total - total) / (ended - episodes)
+                total, episodes = new_total, ended
+        return scores
+
+
+def _root_mean_square(gaps: Floats) -> float:
+    """Values that do not settle are left out."""
+    gaps = gaps[np.isfinite(gaps)]
+    return float(np.sqrt(gaps @ gaps / len(gaps))) if len(gaps) else np.nan

@@ -1,0 +1,101 @@
+"""Every entrant on every seed, on all cores. Threads are enough, as kernels run without the GIL."""
+
+import os
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+
+import numpy as np
+
+from engine.comparisons.axes import position
+from engine.comparisons.comparison import Comparison
+from engine.comparisons.contenders import Entrant
+from engine.comparisons.results import Results
+from engine.comparisons.scores import Scorer
+from engine.errors import Cancelled, InputError
+from engine.mdp.compiler import compile_world
+from engine.mdp.model import MDP
+from engine.runs.run import Run
+
+_REPORT_SECONDS = 0.05
+
+# Given the share of the work that is done, and the seeds finished so far. It may raise to stop the work.
+Report = Callable[[float, Results], None]
+
+
+def compiled(entrants: Sequence[Entrant]) -> list[MDP]:
+    """Entrants in one world share its MDP, and with it the exact answers that they are measured against."""
+    mdps: list[MDP] = []
+    for each in entrants:
+        mdps.append(next((mdp for mdp in mdps if mdp.world.acts_as(each.world)), None) or compile_world(each.world))
+    return mdps
+
+
+def run_seeds(comparison: Comparison, report: Report | None = None, threads: int | None = None) -> Results:
+    """The numbers do not depend on `threads`. None of them outlives the call."""
+    work, threads = _Work(comparison), threads or os.cpu_count() or 1
+    with ThreadPoolExecutor(threads, "seeds") as pool:
+        try:
+            workers = [pool.submit(work.take_runs) for _ in range(threads)]
+            while wait(workers, _REPORT_SECONDS).not_done:
+                if report:
+                    report(work.share_done(), work.results())
+        finally:
+            work.stopped.set()
+    for worker in workers:
+        worker.result()
+    return work.results()
+
+
+class _Work:
+    def __init__(self, comparison: Comparison) -> None:
+        self.stopped = threading.Event()
+        self._comparison, self._mdps, points = comparison, compiled(comparison.entrants), comparison.points()
+        measured = comparison.measure, comparison.axis, points
+        self._scorers = {mdp: Scorer(mdp, *measured, self._checkpoint) for mdp in self._mdps}
+        self._scores = np.empty((len(comparison.entrants), comparison.seeds, len(points)))
+        self._done = np.zeros((comparison.seeds, len(comparison.entrants)), bool)
+        # Seed by seed, so that whatever is finished can be compared.
+        self._waiting = iter(list(np.ndindex(self._done.shape)))
+        self._under_way: dict[int, Run] = {}
+
+    def take_runs(self) -> None:
+        try:
+            for seed, entrant in self._waiting:
+                self._checkpoint()
+                self._run(seed, entrant)
+        except Cancelled:
+            pass
+        except BaseException:
+            self.stopped.set()
+            raise
+
+    def _run(self, seed: int, index: int) -> None:
+        comparison, entrant = self._comparison, self._comparison.entrants[index]
+        try:
+            run = Run(
+                self._mdps[index],
+                entrant.algorithm.name,
+                entrant.settings,
+                comparison.seed_list[seed],
+                self._checkpoint,
+            )
+        except InputError as error:
+            raise InputError(f"{entrant.label}: {error}") from error
+        self._under_way[id(run)] = run
+        self._scores[index, seed] = self._scorers[run.mdp].scores(run)
+        del self._under_way[id(run)]
+        self._done[seed, index] = True
+
+    def _checkpoint(self, *_: object) -> None:
+        if self.stopped.is_set():
+            raise Cancelled
+
+    def share_done(self) -> float:
+        done = int(self._done.sum())
+        begun = sum(position(run, self._comparison.axis) for run in self._under_way.copy().values())
+        return min(1.0, (done + begun / self._comparison.length) / self._done.size)
+
+    def results(self) -> Results:
+        seeds = np.cumprod(self._done.all(axis=1)).sum()
+        return Results(self._comparison, self._scores[:, :seeds])
