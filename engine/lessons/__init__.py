@@ -1,0 +1,1 @@
+"""Guided lessons: their pages, their file, and the shipped course."""
