@@ -35,9 +35,10 @@ class Row(NamedTuple):
     quiet: bool = False
     ruled: bool = False  # begins a group
     wraps: bool = False  # other rows keep to one line, and shrink to fit
+    columns: tuple[str, ...] = ()  # in place of text and result, for a table
 
     def __str__(self) -> str:
-        return " ".join(part for part in (self.label, self.text, self.result) if part)
+        return " ".join(part for part in (self.label, self.text, self.result, *self.columns) if part)
 
 
 def note(text: str, ruled: bool = False) -> Row:
@@ -179,6 +180,9 @@ class _RowPainter(QStyledItemDelegate):
         metrics, inner = painter.fontMetrics(), box.adjusted(gap + row.indent * 2 * gap, 0, -gap, 0)
         painter.drawText(inner, _Align.AlignVCenter, row.label)
         painter.drawText(inner, _Align.AlignVCenter | _Align.AlignRight, row.result)
+        for place, text in enumerate(reversed(row.columns)):
+            column = inner.adjusted(0, 0, -place * box.width() // 4, 0)
+            painter.drawText(column, _Align.AlignVCenter | _Align.AlignRight, text)
         left, right = sheet.text_span(row, metrics)
         painter.setFont(sheet.font())
         shrink = 1.0 if row.wraps else min(1.0, (right - left) / (sheet.fontMetrics().horizontalAdvance(row.text) + 1))

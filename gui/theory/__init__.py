@@ -1,0 +1,1 @@
+"""The theory, made visible: one file a panel."""
