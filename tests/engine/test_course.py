@@ -6,7 +6,8 @@ from engine.comparisons.file import READY_MADE
 from engine.language import LANGUAGES
 from engine.lessons.course import course
 from engine.lessons.lesson_file import TEXT_FIELDS, open_lesson
-from tests.engine.lesson_numbers import PAGES, Shown
+from tests.engine.lesson_numbers import PAGES
+from tests.engine.lesson_scenes import Shown
 
 LESSONS = [open_lesson(listed.path) for listed in course()]
 ALL_PAGES = [
