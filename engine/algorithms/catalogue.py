@@ -8,6 +8,12 @@ from engine.algorithms.dyna_q import DynaQ
 from engine.algorithms.expected_sarsa import ExpectedSarsa
 from engine.algorithms.mc_basic import MCBasic
 from engine.algorithms.monte_carlo import MCEpsilonGreedy, MCExploringStarts, MCPrediction
+from engine.algorithms.networks.a3c import A3C
+from engine.algorithms.networks.actor_critic import A2C, ActorCritic
+from engine.algorithms.networks.ddpg import DDPG
+from engine.algorithms.networks.dqn import DQN
+from engine.algorithms.networks.reinforce import Reinforce
+from engine.algorithms.networks.sac import SAC
 from engine.algorithms.policy_iteration import PolicyEvaluation, PolicyIteration, TruncatedPolicyIteration
 from engine.algorithms.q_learning import QLearning
 from engine.algorithms.sarsa import NStepSarsa, Sarsa
@@ -33,6 +39,13 @@ _ALL: tuple[Algorithm[Any], ...] = (
     QLearning(),
     DoubleQLearning(),
     DynaQ(),
+    DQN(),
+    Reinforce(),
+    ActorCritic(),
+    A2C(),
+    A3C(),
+    SAC(),
+    DDPG(),
 )
 CATALOGUE = {algorithm.name: algorithm for algorithm in _ALL}
 OPENING_ALGORITHM = ValueIteration.name

@@ -1,0 +1,156 @@
+"""The network that every method here uses: a cell's inputs, one hidden layer, and linear outputs.
+
+    h = f(Σ_i x_i first_i)        output_k = scale · second_k · h        f(z) = z / (1 + |z|)
+
+A gradient step is divided by the squared length of the outputs' gradient, as in normalised least mean squares. So a
+step size α moves an estimate about α of the way to its target, as it does in a table, whatever the network's size.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from engine.arrays import Floats, Ints
+from engine.kernels import helper, kernel
+
+# How steep the hidden units begin, across a map whose coordinates go from -1 to 1.
+_STEEPNESS = 4.0
+
+
+class Shape(NamedTuple):
+    outputs: int
+    scale: float  # the outputs' expected size, which keeps the weights near 1
+
+
+class Networks(NamedTuple):
+    """A method's networks. They share their inputs and their number of hidden units."""
+
+    input_index: Ints  # by cell: which inputs are not 0
+    input_value: Floats  # and their values
+    widths: Ints  # by network: how many outputs it has
+    scales: Floats
+    first: Floats  # by network, input and unit
+    second: Floats  # by network, output and unit
+    hidden: Floats  # by network, from its last `forward`
+    outputs: Floats  # likewise
+    slope: Floats  # by output: the derivative of the objective that `ascend` climbs
+    back: Floats  # by unit: room for `ascend`
+
+
+def new_networks(grid: tuple[int, int], one_hot: bool, units: int, shapes: Sequence[Shape], seed: int) -> Networks:
+    """One layer starts at random and the other at zero, so every output starts at 0."""
+    random, count = np.random.default_rng(seed), len(shapes)
+    widths, scales = np.array([each.outputs for each in shapes]), np.array([each.scale for each in shapes])
+    cells, widest = np.arange(grid[0] * grid[1] + 1), int(widths.max())
+    if one_hot:
+        index, value = cells[:, None].copy(), np.ones((len(cells), 1))
+        first, second = np.zeros((count, len(cells), units)), random.normal(size=(count, widest, units))
+    else:
+        row, column = (2 * (place + 0.5) / size - 1 for place, size in zip(divmod(cells, grid[1]), grid, strict=True))
+        index, value = np.tile(np.arange(3), (len(cells), 1)), np.column_stack([row, column, np.ones(len(cells))])
+        first, second = random.normal(0, _STEEPNESS, (count, 3, units)), np.zeros((count, widest, units))
+        # The third input is a bias. It puts each unit's bend through a random point of the map.
+        first[:, 2] = -(first[:, :2] * random.uniform(-1, 1, (count, 2, units))).sum(axis=1)
+    room = np.zeros((count, units)), np.zeros((count, widest)), np.zeros(widest), np.zeros(units)
+    return Networks(index, value, widths, scales, first, second, *room)
+
+
+def rescale(networks: Networks, scales: Floats) -> None:
+    """Changes the scales, and keeps the outputs."""
+    networks.second[:] *= (networks.scales / scales)[:, None, None]
+    networks.scales[:] = scales
+
+
+@kernel
+def forward(networks: Networks, which: int, cell: int) -> None:
+    """Fills `hidden[which]` and `outputs[which]`."""
+    hidden = networks.hidden[which]
+    for unit in range(len(hidden)):
+        hidden[unit] = 0.0
+    for each in range(networks.input_index.shape[1]):
+        weights, value = networks.first[which, networks.input_index[cell, each]], networks.input_value[cell, each]
+        for unit in range(len(hidden)):
+            hidden[unit] += value * weights[unit]
+    for unit in range(len(hidden)):
+        hidden[unit] /= 1.0 + abs(hidden[unit])
+    for output in range(networks.widths[which]):
+        weights, total = networks.second[which, output], 0.0
+        for unit in range(len(hidden)):
+            total += weights[unit] * hidden[unit]
+        networks.outputs[which, output] = networks.scales[which] * total
+
+
+@kernel
+def ascend(networks: Networks, source: int, changed: int, cell: int, alpha: float) -> None:
+    """Adds to network `changed` a step up the gradient of Σ slope · outputs, taken at network `source`.
+
+    The last `forward` of `source` must have been for this cell. Its outputs there move by about alpha * slope.
+    """
+    hidden, back, inputs = networks.hidden[source], networks.back, networks.input_value[cell]
+    rate = alpha / (networks.scales[source] * (1.0 + _squared_gradient(networks, source, inputs)))
+    for unit in range(len(hidden)):
+        back[unit] = 0.0
+    for output in range(networks.widths[source]):
+        step = rate * networks.slope[output]
+        if step != 0:
+            weights, changing = networks.second[source, output], networks.second[changed, output]
+            for unit in range(len(hidden)):
+                back[unit] += step * weights[unit] * _derivative(hidden[unit])
+            for unit in range(len(hidden)):
+                changing[unit] += step * hidden[unit]
+    for each in range(len(inputs)):
+        changing, value = networks.first[changed, networks.input_index[cell, each]], inputs[each]
+        for unit in range(len(hidden)):
+            changing[unit] += value * back[unit]
+
+
+@helper
+def _derivative(hidden: float) -> float:
+    """f′(z), from f(z)."""
+    return (1.0 - abs(hidden)) ** 2
+
+
+@helper
+def _squared_gradient(networks: Networks, which: int, inputs: Floats) -> float:
+    """The largest among the outputs. One that depended on the action taken would bias a policy gradient."""
+    hidden = networks.hidden[which]
+    of_inputs = of_hidden = through_hidden = 0.0
+    for each in range(len(inputs)):
+        of_inputs += inputs[each] ** 2
+    for unit in range(len(hidden)):
+        of_hidden += hidden[unit] ** 2
+    for output in range(networks.widths[which]):
+        weights, total = networks.second[which, output], 0.0
+        for unit in range(len(hidden)):
+            total += (weights[unit] * _derivative(hidden[unit])) ** 2
+        through_hidden = max(through_hidden, total)
+    return of_hidden + of_inputs * through_hidden
+
+
+@kernel
+def copy_weights(networks: Networks, source: int, changed: int) -> None:
+    _copy(networks.first[source], networks.first[changed])
+    _copy(networks.second[source], networks.second[changed])
+
+
+@helper
+def _copy(source: Floats, changed: Floats) -> None:
+    for row in range(len(source)):
+        for unit in range(source.shape[1]):
+            changed[row, unit] = source[row, unit]
+
+
+def outputs_by_cell(networks: Networks, which: int) -> Floats:
+    """It leaves `networks` as they are, working room included."""
+    table = np.empty((len(networks.input_index), networks.widths[which]))
+    _fill_outputs(networks._replace(hidden=networks.hidden.copy(), outputs=networks.outputs.copy()), which, table)
+    return table
+
+
+@kernel
+def _fill_outputs(networks: Networks, which: int, table: Floats) -> None:
+    for cell in range(len(table)):
+        forward(networks, which, cell)
+        for output in range(table.shape[1]):
+            table[cell, output] = networks.outputs[which, output]

@@ -1,0 +1,58 @@
+"""The soft optimum: the best values when each step also pays τ times the entropy of the policy.
+
+    v(s) = τ ln Σ exp(q(s, a) / τ)        q(s, a) = Σ p(r|s,a) r + γ Σ p(s′|s,a) v(s′)
+
+It is found by soft policy iteration, with the exact solver evaluating each policy.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.algorithms.base import Target
+from engine.algorithms.networks.actor import softmax
+from engine.arrays import Floats
+from engine.exact.solver import ACCURACY, evaluate
+from engine.language import later
+from engine.mdp.bellman import action_values, epsilon_greedy_policy
+from engine.mdp.model import MDP
+
+_MOST_ROUNDS = 200
+
+
+def entropy(policy: Floats) -> Floats:
+    by_cell: Floats = -(policy * np.log(policy, out=np.zeros_like(policy), where=policy > 0)).sum(axis=1)
+    return by_cell
+
+
+@dataclass(frozen=True)
+class SoftTarget(Target):
+    temperature: float = 1.0
+
+    @property
+    def label(self) -> str:
+        return later("the soft optimal values")
+
+    def tables(self, mdp: MDP, checkpoint: Callable[[], None] | None = None) -> tuple[Floats, Floats]:
+        q, values = np.zeros((mdp.rows, mdp.model.actions)), np.full(mdp.rows, np.nan)
+        for _ in range(_MOST_ROUNDS):
+            policy, before = self._soft_greedy(q), values
+            values = evaluate(self._paying_entropy(mdp, policy), policy, checkpoint).values
+            q = action_values(mdp.model, values)
+            settled = np.isclose(values, before, rtol=1e-9, atol=2 * ACCURACY, equal_nan=True)
+            if settled.all():
+                break
+        values = np.where(settled, values, np.nan)
+        return values, action_values(mdp.model, values)
+
+    def _soft_greedy(self, q: Floats) -> Floats:
+        policy, finite = epsilon_greedy_policy(q), np.isfinite(q.max(axis=1))
+        policy[finite] = softmax(q[finite] / self.temperature)
+        return policy
+
+    def _paying_entropy(self, mdp: MDP, policy: Floats) -> MDP:
+        model = mdp.model
+        bonus = np.repeat(self.temperature * entropy(policy) * model.can_act, model.actions)
+        reward = model.reward + np.repeat(bonus, np.diff(model.first))
+        return MDP(mdp.world, model._replace(reward=reward, mean_reward=model.mean_reward + bonus))
