@@ -355,3 +355,34 @@ def _(a, b):
 def _(a, b):
     shortest = Shown(replace(b.scene, view=changed(b.scene.view, source="optimum")))
     return a.settings["planning_steps"], shortest.moves(), b.count, b.positive(), b.moves()
+
+
+# Rounding differs between machines and a network amplifies it, so these pages quote bounds.
+@page(14, 1)
+def _(a, b):
+    moved = (b.result.q != b.at(0).result.q).any(axis=1)
+    return a.count, np.count_nonzero(a.run.tables().cell_visits), moved.sum()
+
+
+@page(14, 2)
+def _(a, b):
+    assert a.error() < 0.01 and b.error() > 1
+    return a.count, a.v(18), 1
+
+
+@page(14, 3)
+def _(a, b):
+    assert np.ptp(a.chances(1)) == 0 and b.chances(1)[2] > 0.9
+    return a.chances(1)[0], b.count, 0.9
+
+
+@page(14, 4)
+def _(a, b):
+    assert a.chances(1)[2] < 0.8 and b.chances(1)[2] > 0.95 and (a.result.q[:4] > 0).all()
+    return a.count, 0.8, 0.95
+
+
+@page(14, 5)
+def _(a, b):
+    assert np.allclose([*a.chances(1)[1:3], b.chances(4)[4]], 0.5, atol=0.05) and b.v(4) > 16
+    return a.settings["temperature"], a.v(4), b.settings["temperature"], 16

@@ -89,3 +89,6 @@ class Shown:
 
     def positive(self):
         return np.count_nonzero(self.values > 0)
+
+    def chances(self, state):
+        return self.run.tables().policy[state - 1]
