@@ -33,7 +33,8 @@ def contraction(
     mdp: MDP, first: Floats | float, second: Floats | float, sweeps: int, checkpoint: Checkpoint | None = None
 ) -> Contraction:
     """Value iteration from two initial values. Absorbing states are worth 0 in both."""
-    model, distances = mdp.model, []
+    model = mdp.model
+    distances: list[float] = []
     one, other = (np.where(model.can_act, start, 0.0) for start in (first, second))
     for sweep in range(sweeps + 1):
         if checkpoint:

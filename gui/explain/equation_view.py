@@ -24,7 +24,8 @@ class EquationView(QWidget):
         super().__init__()
         self._shown: Snapshot | None = None
         self.title = QLabel(wordWrap=True)
-        self.subject = QComboBox(toolTip=tr("Explain the state's value, or one action's"))
+        self.subject = QComboBox()
+        self.subject.setToolTip(tr("Explain the state's value, or one action's"))
         self.subject.setAccessibleName(tr("Value to explain"))
         self.subject.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.subject.activated.connect(self._refresh)

@@ -77,9 +77,7 @@ def _learning(world: World, algorithm: Learner[Any], record: Record) -> list[Row
     rows += [_error(record), Row(tr("Step size α"), "", number(alpha))]
     new = Row(tr("New value"), "", number(record["new"]), cell, strong=True, marked=True)
     if algorithm.learns_by_gradient:
-        why = tr(
-            "A gradient step moves the network's weights, so this is not old + α × error, and other cells move too."
-        )
+        why = tr("A gradient step moves weights, so this need not be old + α × error, and other cells can move too.")
         return [*rows, new, note(why)]
     error = difference(record["target"], old)
     rows.append(new._replace(text=f"{number(old)} + {number(alpha)} × {factor(error)}", result=f"= {new.result}"))
@@ -100,7 +98,7 @@ def _policy_step(world: World, record: Record) -> list[Row]:
         Row(tr("Advantage"), *advantage),
         Row(tr("Step size α"), "", number(record["alpha"])),
         Row(tr("New chance"), "", number(record["new"]), cell, strong=True, marked=True),
-        note(tr("A gradient step pushes π toward an action whose advantage is positive, and away from any other.")),
+        note(tr("The actor takes a gradient step toward the actions of higher advantage.")),
     ]
 
 

@@ -25,7 +25,8 @@ class AffineView(TheoryView):
         self._effect: AffineEffect | None = None
         self.a = NumberBox(tr("The factor a, above 0"), 2, 1e-6, MAX_REWARD, 0.5)
         self.b = NumberBox(tr("The amount b, added to every step"), 1, -MAX_REWARD, MAX_REWARD, 0.5)
-        self.apply = QPushButton(tr("Apply"), toolTip=tr("Change the world's rewards. Undo takes it back."))
+        self.apply = QPushButton(tr("Apply"))
+        self.apply.setToolTip(tr("Change the world's rewards. Undo takes it back."))
         self.add_controls("a", self.a, "b", self.b, self.apply)
         self.column.addWidget(self.sheet, 1)
         self.a.valueChanged.connect(self.asked)

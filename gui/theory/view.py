@@ -1,6 +1,6 @@
 """What the theory views share. Each says what to work out, and shows the result; its panel runs the work."""
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from PySide6.QtCore import Signal
@@ -45,7 +45,9 @@ class NumberBox(QDoubleSpinBox):
     """Without trailing zeros."""
 
     def __init__(self, name: str, value: float, low: float, high: float, step: float = 1, decimals: int = 6) -> None:
-        super().__init__(toolTip=name, keyboardTracking=False)
+        super().__init__()
+        self.setKeyboardTracking(False)
+        self.setToolTip(name)
         self.setAccessibleName(name)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.setDecimals(decimals)
@@ -57,8 +59,9 @@ class NumberBox(QDoubleSpinBox):
         return self.locale().toString(value, "f", -128).replace(self.locale().groupSeparator(), "")
 
 
-def choice_box(name: str, choices: Mapping[Hashable, str]) -> QComboBox:
-    box = QComboBox(toolTip=name)
+def choice_box(name: str, choices: Mapping[str, str]) -> QComboBox:
+    box = QComboBox()
+    box.setToolTip(name)
     box.setAccessibleName(name)
     box.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
     for key, label in choices.items():
