@@ -22,6 +22,7 @@ _WRITERS = {".json": write_json, ".npz": write_npz, ".csv": write_csv}
 # Up to this many states an export is simply made and measured.
 _MEASURED_STATES = 200
 _ZEROS_SHRINK = 225  # what deflate makes of a long run of zeros
+_NONZERO_BYTES = 4  # and of each number that interrupts it
 
 # The bound on sweeps matters at γ = 1, where values may never settle.
 _JSON_SNIPPET = """\
@@ -109,9 +110,10 @@ def export_size(mdp: MDP, suffix: str) -> int:
     chances, following, lengths = sparse_arrays(table, states)
     arrays = [*by_state, table.mean_rewards()[states], chances, following, lengths.cumsum(dtype=np.int32)]
     sample = sum(len(zlib.compress(array.tobytes(), COMPRESSION)) for array in arrays)
-    dense = 2 * 8 * table.count**2 * table.actions // _ZEROS_SHRINK if is_dense(table) else 0
+    nonzero = len(chances) * table.count // len(states)
+    dense = 8 * table.count**2 * table.actions // _ZEROS_SHRINK + nonzero * _NONZERO_BYTES if is_dense(table) else 0
     world_size = len(zlib.compress(world, COMPRESSION)) * rows // strip.shape[0]
-    return sample * table.count // len(states) + dense + world_size
+    return sample * table.count // len(states) + 2 * dense + world_size
 
 
 def loading_snippet(mdp: MDP, path: Path | str) -> str:

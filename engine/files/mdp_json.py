@@ -94,6 +94,8 @@ def _pieces(stream: TextIO) -> Iterator[tuple[bool, str]]:
         yield True, text
         text = stream.read(READ_SIZE)
     end = min((text.index(mark) for mark in '"}' if mark in text), default=0)
+    if re.match(r'"[^"]*"\s*[,\]]', text[end:]):  # Not the next key, but text in place of a number.
+        mismatch("P")
     yield True, text[:end]
     yield False, "[]," if text[end:].startswith('"') else "[]"
     yield False, text[end:]

@@ -53,7 +53,8 @@ def _arrays(table: Transitions, checkpoint: Callable[[float], None]) -> Iterator
         data[used : used + len(chances)], indices[used : used + len(chances)] = chances, following
         bounds[states[0] * actions + 1 :][: len(lengths)] = used + lengths.cumsum()
         used += len(chances)
-    for step, named in enumerate({"P_data": data[:used], "P_indices": indices[:used], "P_indptr": bounds}.items()):
+    sparse: dict[str, Array] = {"P_data": data[:used], "P_indices": indices[:used], "P_indptr": bounds}
+    for step, named in enumerate(sparse.items()):
         checkpoint(0.6 + step / 8)
         yield named
     if is_dense(table):

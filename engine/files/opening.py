@@ -16,7 +16,7 @@ from engine.files.opened import Opened
 from engine.files.reading import as_text, check_format, check_size, convert, file_bytes, parse_json, reading
 from engine.files.text_map import text_world
 from engine.files.transitions import Transitions
-from engine.files.typed import MAX_TEXT_BYTES
+from engine.files.typed import MAX_TEXT_BYTES, unfenced
 from engine.files.world_file import world_from_data, world_from_file
 from engine.language import tr
 from engine.mdp.compiler import compile_world
@@ -64,7 +64,7 @@ def _is_json(text: str) -> bool:
 
 def _open_json(stream: TextIO, checkpoint: Callable[[float], None]) -> Opened:
     with stream:
-        data = parse_json(text_without_p(stream))
+        data = parse_json(unfenced(text_without_p(stream)))
         if check_format(data, {WORLD_FORMAT: WORLD_VERSION, MDP_FORMAT: MDP_VERSION}) == WORLD_FORMAT:
             return world_from_data(data)
         if "world" in data:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from functools import cache
-from itertools import dropwhile
+from itertools import takewhile
 
 import numpy as np
 
@@ -88,7 +88,7 @@ def _typed_rows(text: str) -> list[Row]:
     if of_map:
         outside = [*range(of_map[0]), *range(of_map[-1] + 1, len(lines))]
         for index in outside:
-            lines[index] = "" if _is_prose(lines[index]) or lines[index].startswith("```") else lines[index]
+            lines[index] = "" if _is_prose(lines[index]) else lines[index]
     text = "\n".join(lines)
     rows = [row for row in split_rows(text, delimiters_in(text)[0]) if len(row.fields) > 1 or any(row.fields)]
     rows = [Row(row.line, [re.sub(r"""[\s"']""", "", field) for field in row.fields]) for row in rows]
@@ -122,15 +122,32 @@ def number_grid(text: str) -> Floats:
                 grid[index, column] = read(field, delimiter)
             except InputError as error:
                 fail(_cell(row, column), str(error))
-    return grid
+    return _without_numbering(grid)
 
 
 def _without_titles(rows: list[Row]) -> list[Row]:
     """Also without the empty lines at either end."""
-    kept = list(dropwhile(lambda row: row.fields in ([], [""]) or _is_title(row), rows))
+    above = list(takewhile(lambda row: _is_blank(row) or _is_title(row), rows))
+    # Blank cells under a title are a gap. Under column names, or under nothing, they are the grid's first rows.
+    titles = [row for row in above if not _is_blank(row)]
+    if not titles or sum(map(bool, titles[-1].fields)) > 1:
+        while above and _is_blank(above[-1]) and len(above[-1].fields) > 1:
+            above.pop()
+    kept = rows[len(above) :]
     while kept and kept[-1].fields in ([], [""]):
         kept.pop()
     return kept
+
+
+def _is_blank(row: Row) -> bool:
+    return not any(row.fields)
+
+
+def _without_numbering(grid: Floats) -> Floats:
+    """A blank corner, with the columns numbered beside it and the rows below it, is how pandas writes a table."""
+    edges = (grid[0, 1:], grid[1:, 0])
+    counts = (all(np.array_equal(edge, first + np.arange(len(edge))) for edge in edges) for first in (0, 1))
+    return grid[1:, 1:] if min(grid.shape) > 2 and np.isnan(grid[0, 0]) and any(counts) else grid
 
 
 def _is_title(row: Row) -> bool:

@@ -35,7 +35,12 @@ def tidied(text: str) -> str:
     text = unicodedata.normalize("NFKC", text).translate(_LOOKALIKES)
     text = re.sub("[\u200b\ufeff\x1a]", "", text)
     # Excel's hint becomes a blank line, so that line numbers stay right.
-    return re.sub(r"\Asep=.(?=\n)", "", "\n".join(text.splitlines()))
+    return re.sub(r"\Asep=.(?=\n)", "", unfenced("\n".join(text.splitlines())))
+
+
+def unfenced(text: str) -> str:
+    """With Markdown's code fences as blank lines."""
+    return re.sub(r"(?m)^```\w*[ \t\r]*$", "", text) if "```" in text else text
 
 
 def delimiters_in(text: str) -> list[str]:
