@@ -18,32 +18,41 @@ class Chain(NamedTuple):
 
     cells: Array  # uint32
     first: Array  # uint32
-    next: Array  # uint32; never the cell itself
+    next: Array  # uint32; the cell itself only with weight 0
     weight: Floats
     reward: Floats
     fade: Floats  # 1 - the sum of the weights, found without subtracting
+    lag: Floats  # the weight on cells later in the sweep, or that on earlier ones if it is less
 
 
 def empty_chain(equations: int, terms: int) -> Chain:
     cells, first = np.empty(equations, np.uint32), np.zeros(equations + 1, np.uint32)
-    return Chain(cells, first, np.empty(terms, np.uint32), np.empty(terms), np.empty(equations), np.empty(equations))
+    return Chain(cells, first, np.empty(terms, np.uint32), np.empty(terms), *np.empty((3, equations)))
 
 
 @kernel
-def relax(chain: Chain, count: int, values: Floats, sweeps: int) -> float:
-    """Sweeps the first `count` equations in place. Returns the last sweep's largest change."""
-    moved = 0.0
-    for _ in range(sweeps):
+def relax(
+    chain: Chain, count: int, values: Floats, boost: float, sweeps: int, enough: float
+) -> tuple[int, float, float]:
+    """Sweeps the first `count` equations in place, at least twice, until no value moves by more than `enough`.
+
+    Later cells are about to move much as this one does, so each step is lengthened by `boost` times its `lag`.
+    Returns the sweeps made, and the largest move in the second and in the last.
+    """
+    done, second, moved = 0, 0.0, 0.0
+    while done < 2 or (done < sweeps and moved > enough):
         moved, term = 0.0, np.uint32(0)
         for row in range(count):
             value = chain.reward[row]
             while term < chain.first[row + 1]:
                 value += chain.weight[term] * values[chain.next[term]]
                 term += np.uint32(1)
-            change = abs(value - values[chain.cells[row]])
-            moved = change if change > moved else moved
-            values[chain.cells[row]] = value
-    return moved
+            change = value - values[chain.cells[row]]
+            moved = abs(change) if abs(change) > moved else moved
+            values[chain.cells[row]] = value + boost * chain.lag[row] * change
+        done += 1
+        second = moved if done == 2 else second
+    return done, second, moved
 
 
 def solve_directly(chain: Chain, count: int, values: Floats) -> None:

@@ -6,8 +6,9 @@ A sweep in place contracts by γ, so one that moves no value by more than δ lea
 import numpy as np
 
 from engine.arrays import Floats
+from engine.exact.backups import Estimate
 from engine.exact.graph import all_pairs, search_back
-from engine.exact.iteration import Checkpoint, Estimate, settle
+from engine.exact.iteration import Checkpoint, settle
 from engine.exact.tables import rewards
 from engine.kernels import kernel
 from engine.mdp.model import Model

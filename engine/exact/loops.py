@@ -12,6 +12,7 @@ import numpy as np
 import scipy
 
 from engine.arrays import Floats, Ints, Mask
+from engine.exact.discounted import solve_discounted
 from engine.exact.graph import (
     all_pairs,
     cells_of,
@@ -31,6 +32,7 @@ _ZERO_GAIN = 1e-11
 # Finding the best loop whose sums do not oscillate is a search, of at most this many candidates.
 _CANDIDATES = 200
 _IMPROVEMENTS = 2000
+_PATIENT_GAMMA = 1 - 1e-7
 
 
 @dataclass
@@ -94,6 +96,13 @@ def _pairs(group: Model) -> Mask:
 
 def _judge(group: Model, cells: Ints, loops: Loops, checkpoint: Checkpoint) -> None:
     """Enters an end component with rewards of both signs into `loops`."""
+    drift = _drift(group, checkpoint)
+    if (drift <= -1).all():
+        return
+    if (gaining := confined(group, drift >= 1, ~group.can_act)).any():
+        payers = cells_of(gaining)
+        loops.paying[cells] = np.where(payers, gaining.argmax(axis=1), route_to(group, _pairs(group), payers))
+        return
     best = _best_loop(group, checkpoint, enough=0.0)
     if best is None:
         loops.doubtful[cells] = True
@@ -106,6 +115,19 @@ def _judge(group: Model, cells: Ints, loops: Loops, checkpoint: Checkpoint) -> N
         loops.level[cells[level]] = tight[level].argmax(axis=1)
         for inner in _groups(labels, cells_of(tight & (rewards(group) != 0))):
             _find_rest(part(group, inner, tight), cells[inner], best.bias[inner], loops, checkpoint)
+
+
+def _drift(group: Model, checkpoint: Checkpoint) -> Floats:
+    """r(s, a) + E h(s') - h(s), in units of the least gain that counts, with barely discounted values for h.
+
+    Whatever h is, a loop's gain is the mean of this over its pairs. So its signs settle all but the close cases.
+    """
+    paid, largest = np.where(_pairs(group), rewards(group), -np.inf), np.abs(rewards(group)[_pairs(group)]).max()
+    patient = with_rewards(group, paid)._replace(gamma=_PATIENT_GAMMA)
+    values, _ = solve_discounted(patient, 100 * largest, checkpoint)
+    noise = _ZERO_GAIN * largest + 1e-13 * np.abs(values).max()
+    drift: Floats = (paid + expected(group, values) - values[:, None]) / noise
+    return drift
 
 
 def _find_rest(group: Model, cells: Ints, bias: Floats, loops: Loops, checkpoint: Checkpoint) -> None:

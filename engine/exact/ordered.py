@@ -4,18 +4,26 @@ The discount is folded into the weights, and each pair's return to its own cell 
 point, and saves the 1 / (1 - γ) sweeps that standing still would take to add up.
 """
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
 from engine.arrays import Array, Floats, Ints
-from engine.exact.graph import predecessors
 from engine.kernels import kernel
 from engine.mdp.model import Model
 
+# Where each stretch of cells begins and ends. Together they cover all, in order.
+Spans = Iterable[tuple[int, int]]
+
+_READ_AHEAD = 64
+
 
 class Ordered(NamedTuple):
-    """q = `reward[pair]` + Σ `weight` v(`next`) over the terms `first[pair]` to `first[pair + 1]`."""
+    """q = `reward[pair]` + Σ `weight` v(`next`) over the terms `first[pair]` to `first[pair + 1]`.
+
+    A term that stays put or ends the episode is kept, with weight 0: loops of even length run faster.
+    """
 
     actions: int
     first: Array  # uint32
@@ -23,47 +31,58 @@ class Ordered(NamedTuple):
     weight: Floats
     reward: Floats  # -∞ for a pair that must not be taken
     fade: Floats  # 1 - the sum of the pair's weights, found without subtracting
-    # Who leads to each cell; see `graph.predecessors`.
-    newest: Array
-    links: Array
 
 
-def in_order(table: Model, order: Ints) -> tuple[Ordered, int]:
-    """The equations of the cells in `order`, all others being worth 0, and the most outcomes that a pair had."""
+def in_order(table: Model, order: Ints, spans: Spans) -> tuple[Ordered, int]:
+    """The equations of the cells in `order`, all others being worth 0, and the most terms that a pair has."""
     place = np.full(len(table.can_act), -1, np.int32)
-    place[order] = np.arange(len(order))
+    place[order] = np.arange(len(order), dtype=np.int32)
     pairs, terms = len(order) * table.actions, len(table.next)
-    first, landing = np.zeros(pairs + 1, np.uint32), np.empty(terms, np.uint32)
-    numbers = np.empty(terms), np.empty(pairs), np.empty(pairs)
-    widest = _rewrite(table, order, place, first, landing, *numbers)
-    links = predecessors(first, landing, np.ones((len(order), table.actions), np.bool_))
-    return Ordered(table.actions, first, landing, *numbers, *links), widest
+    first, landing = np.empty(pairs + 1, np.uint32), np.empty(terms, np.uint32)
+    first[0] = 0
+    ordered = Ordered(table.actions, first, landing, np.empty(terms), np.empty(pairs), np.empty(pairs))
+    return ordered, max(_rewrite(table, order, place, ordered, *span) for span in spans)
 
 
 @kernel
-def _rewrite(
-    table: Model, order: Ints, place: Array, first: Array, landing: Array, weight: Floats, reward: Floats, fade: Floats
-) -> int:
-    one, term, widest = np.uint32(1), np.uint32(0), 0
-    for row in range(len(order)):
-        for action in range(table.actions):
-            pair, begin = np.uint32(order[row] * table.actions + action), term
-            lost, kept = 1 - table.gamma, 0.0
-            for outcome in range(table.first[pair], table.first[pair + one]):
+def _rewrite(table: Model, order: Ints, place: Array, ordered: Ordered, begin: int, end: int) -> int:
+    _, first, landing, weight, reward, fade = ordered
+    one, widest, actions = np.uint64(1), np.uint64(0), np.uint64(table.actions)
+    new = np.uint64(begin) * actions
+    term = np.uint64(first[new])
+    for row in range(begin, end):
+        if row % _READ_AHEAD == 0:
+            # The cells lie far apart. Fetched together they wait for memory once; what is written here is not used.
+            for later in range(row, min(row + _READ_AHEAD, end)):
+                pair = np.uint64(order[later]) * actions
+                outcome, last = table.first[pair], table.first[pair + actions] - one
+                reward[later * table.actions] = (
+                    table.mean_reward[pair] + table.probability[outcome] + table.probability[last] + table.next[outcome]
+                )
+        pair = np.uint64(order[row]) * actions
+        outcome, last = np.uint64(table.first[pair]), pair + actions
+        while pair < last:
+            written, stop = term, table.first[pair + one]
+            lost, kept, stays = 1 - table.gamma, 0.0, False
+            while outcome < stop:
                 target, share = place[table.next[outcome]], table.gamma * table.probability[outcome]
-                elsewhere = (target >= 0) & (target != row)
-                landing[term], weight[term] = target, share
-                term += np.uint32(elsewhere)
-                kept += share if elsewhere else 0.0
-                lost += share if target < 0 else 0.0
-            scale = 1 / (lost + kept)
-            if term - begin < table.first[pair + one] - table.first[pair]:
-                for written in range(begin, term):
-                    weight[written] *= scale
-            else:
-                scale = 1.0
-            new = np.uint32(row * table.actions + action)
-            reward[new] = table.mean_reward[pair] * scale if lost + kept > 0 else -np.inf
-            fade[new], first[new + one] = lost * scale, term
-            widest = max(widest, np.int64(table.first[pair + one] - table.first[pair]))
-    return widest
+                if target < 0 or target == row:
+                    landing[term], weight[term] = row, 0.0
+                    lost += share if target < 0 else 0.0
+                    stays |= target == row
+                else:
+                    landing[term], weight[term] = target, share
+                    kept += share
+                term += one
+                outcome += one
+            widest = term - written if term - written > widest else widest
+            first[new + one], reward[new], fade[new] = term, table.mean_reward[pair], lost
+            if stays:
+                scale = 1 / (lost + kept)
+                reward[new], fade[new] = reward[new] * scale if lost + kept > 0 else -np.inf, lost * scale
+                while written < term:
+                    weight[written] *= scale if kept else 0.0
+                    written += one
+            pair += one
+            new += one
+    return int(widest)

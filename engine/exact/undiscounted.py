@@ -9,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arrays import Floats, Ints, Mask
+from engine.exact.backups import KEEP_POLICY, Estimate, Margin
 from engine.exact.graph import all_pairs, pairs_of, reaching, route, route_to, search_back, surely_reaching
-from engine.exact.iteration import KEEP_POLICY, Checkpoint, Estimate, Margin, settle
+from engine.exact.iteration import Checkpoint, settle
 from engine.exact.loops import Loops, find_loops
 from engine.exact.tables import expected, rewards, with_rewards
 from engine.mdp.bellman import action_values

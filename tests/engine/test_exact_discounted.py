@@ -168,8 +168,8 @@ def test_a_checkpoint_cancels(gamma):
     calls = []
     solve(mdp, checkpoint=lambda: calls.append(0))
     for last in (1, len(calls) // 2, len(calls)):
-        with pytest.raises(StopIteration):
-            solve(mdp, checkpoint=iter(range(last - 1)).__next__)
+        with pytest.raises(IndexError, match="pop"):
+            solve(mdp, checkpoint=calls[: last - 1].pop)
 
 
 @pytest.mark.parametrize("row", [[0.5, 0, 0, 0], [1.5, -0.5, 0, 0], [np.nan, 1, 0, 0], [np.inf, 0, 0, 0]])

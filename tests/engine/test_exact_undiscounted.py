@@ -158,3 +158,12 @@ def test_frozen_lake_ties_still_reach_the_goal(slip):
     assert solution.values[0] == pytest.approx(14 / 17 if slip else 1, abs=1e-12)
     for policy in (solution.policy, goalward_policy(mdp, solution.q)):
         np.testing.assert_allclose(followed(mdp, policy), solution.values, atol=1e-9)
+
+
+@pytest.mark.parametrize("floor", [0.0, -0.04])
+def test_a_paying_loop_is_found_among_slips_and_hazards(floor):
+    cells = np.random.default_rng(50).choice(np.uint8([0, 4, 5]), (50, 50), p=[0.88, 0.1, 0.02])
+    cells[25, 16] = 3
+    solution = solve(compile_world(World(cells, 1.0, Rules(slip=0.2, goal_ends=False), Rewards(floor=floor))))
+    assert solution.status == "unbounded"
+    assert solution.mdp.grid(solution.values)[25, 16] == INF
