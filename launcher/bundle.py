@@ -48,6 +48,11 @@ def build(scratch: Path) -> Path:
     return scratch / "built" / NAME
 
 
+def shortcuts(folder: str, names: list[str]) -> list[str]:
+    """PyInstaller's links to libraries that their own packages find anyway. As copies they would add 150 MB."""
+    return [name for name in names if (path := Path(folder, name)).is_symlink() and path.readlink().name == name]
+
+
 def main() -> int:
     set_language(system_language())
     description = tr("Build a folder that runs without Python or a network.")
@@ -61,8 +66,10 @@ def main() -> int:
             return 1
         if folder.exists():
             shutil.rmtree(folder)
-        # A USB stick's file system has no links, but the frameworks of macOS cannot do without them.
-        shutil.copytree(built, folder, symlinks=sys.platform == "darwin")
+        if SYSTEM == "macos":
+            shutil.copytree(built, folder, symlinks=True)  # Its frameworks cannot do without links.
+        else:
+            shutil.copytree(built, folder, ignore=shortcuts)  # A USB stick's file system has none.
     shutil.copy(ROOT / "LICENSE", folder)
     say(tr("Built {folder}. Copy the whole folder, and start {name} in it.", folder=folder, name=NAME))
     return 0
