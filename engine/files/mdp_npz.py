@@ -1,5 +1,6 @@
 """The NumPy export: arrays in the layouts of QuantEcon and pymdptoolbox. docs/exports.md lists them."""
 
+import tokenize
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -96,6 +97,8 @@ def open_npz(file: BinaryIO, checkpoint: Callable[[float], None]) -> Opened:
 _DAMAGE = (
     zipfile.BadZipFile,
     zlib.error,
+    tokenize.TokenError,
+    SyntaxError,
     KeyError,
     ValueError,
     TypeError,

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Sequence
-from functools import cache
 from itertools import takewhile
 
 import numpy as np
@@ -113,13 +112,12 @@ def number_grid(text: str) -> Floats:
     # In a single column a blank line is a blank cell. Elsewhere a row of blanks still has its delimiters.
     rows = [row for row in rows if width == 1 or len(row.fields) > 1 or any(row.fields)]
     grid = np.full((len(rows), width), np.nan)
-    read = cache(_number)
     for index, row in enumerate(rows):
         if delimiter == " " and row.fields and len(row.fields) != len(rows[0].fields):
             fail(_line(row), _ragged(len(row.fields), len(rows[0].fields)))
         for column, field in enumerate(row.fields):
             try:
-                grid[index, column] = read(field, delimiter)
+                grid[index, column] = _number(field, delimiter)
             except InputError as error:
                 fail(_cell(row, column), str(error))
     return _without_numbering(grid)
@@ -159,7 +157,7 @@ def _is_title(row: Row) -> bool:
 def _number(field: str, delimiter: str) -> float:
     if field.lower() in _NO_NUMBER:
         return np.nan
-    if delimiter != ";" and re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", field):
+    if "," in field and delimiter != ";" and re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", field):
         message = tr(
             "the comma in {value} may mark thousands or decimals; leave it out, or use a point", value=shown(field)
         )

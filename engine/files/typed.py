@@ -96,6 +96,8 @@ def bracketed(text: str) -> Iterator[list[Row]]:
 
 def spelled_number(field: str) -> str | None:
     """The field as `float` reads it, or None if it is no number. A comma within a field is a decimal comma."""
+    if _NUMBER.fullmatch(field):  # Nearly all are, and there may be a million.
+        return field
     text = field.lower().removeprefix("'").replace("∞", "inf").replace(r"\infty", "inf")
     if re.fullmatch(r"[-+]?\d{1,3}(,\d{3})+\.\d*|[-+]?\d{1,3}(,\d{3}){2,}", text):
         text = text.replace(",", "")

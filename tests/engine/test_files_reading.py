@@ -1,6 +1,7 @@
 """World files: what is saved opens again, however people store it, and a bad one gets one clear line."""
 
 import json
+import zipfile
 from dataclasses import replace
 from pathlib import Path
 
@@ -161,6 +162,14 @@ BAD = [
 @pytest.mark.parametrize(("content", "message"), BAD, ids=[message for _, message in BAD])
 def test_a_bad_file_gets_the_place_and_the_cause(tmp_path, content, message):
     assert message in refusal(tmp_path / "bad.json", content)
+
+
+def test_an_array_with_a_damaged_header(tmp_path):
+    with zipfile.ZipFile(FIXTURES / "mdp-v1.npz") as whole, zipfile.ZipFile(tmp_path / "mdp.npz", "w") as damaged:
+        for name in whole.namelist():
+            damaged.writestr(name, whole.read(name).replace(b"), }", b"((((") if name == "R.npy" else whole.read(name))
+    with pytest.raises(InputError, match="damaged"):
+        open_file(tmp_path / "mdp.npz")
 
 
 def test_a_missing_file_and_a_folder(tmp_path):
