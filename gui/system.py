@@ -52,8 +52,6 @@ def window_problem() -> str | None:
     """Why no window can open here, and what to do instead."""
     if sys.platform != "linux":
         return None
-    if _uses_x11() and not os.environ.get("DISPLAY"):
-        return _no_display()
     if missing := missing_libraries(window=True):
         return missing_message(missing)
     return _no_display() if _uses_x11() and not _x11_answers() else None
@@ -66,9 +64,10 @@ def drawing_problem() -> str | None:
 
 
 def missing_libraries(*, window: bool) -> list[str]:
-    if sys.platform != "linux":
+    """With no display a window lacks none: installing them would not help."""
+    on_x11 = window and _uses_x11()
+    if sys.platform != "linux" or (on_x11 and not os.environ.get("DISPLAY")):
         return []
-    on_x11 = window and _uses_x11() and os.environ.get("DISPLAY")
     return [name for name in DRAWING_LIBRARIES | (X11_LIBRARIES if on_x11 else {}) if not _loads(name)]
 
 
@@ -129,6 +128,8 @@ def _loads(library: str) -> bool:
 
 def _x11_answers() -> bool:
     """DISPLAY can outlive its server, as in a resumed tmux session."""
+    if not os.environ.get("DISPLAY"):
+        return False
     xcb = ctypes.CDLL("libxcb.so.1")
     xcb.xcb_connect.restype = ctypes.c_void_p
     connection = ctypes.c_void_p(xcb.xcb_connect(None, None))

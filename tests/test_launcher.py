@@ -1,11 +1,13 @@
 """The launcher, with real environments and tiny wheels made on the spot. Nothing here uses the network."""
 
+import ctypes
 import io
 import os
 import shutil
 import subprocess
 import sys
 import zipfile
+from unittest.mock import Mock
 
 import pytest
 
@@ -134,6 +136,7 @@ def test_the_bundle_holds_the_modules_that_are_imported_by_name():
 def desktop(monkeypatch):
     for name in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"):
         monkeypatch.delenv(name, raising=False)
+    monkeypatch.setattr(subprocess, "call", lambda command, **_: pytest.fail(f"ran {command}"))
     monkeypatch.setattr(system, "DRAWING_LIBRARIES", {})
     monkeypatch.setattr(system, "X11_LIBRARIES", {ABSENT: ("on-debian", "on-arch")})
 
@@ -146,6 +149,8 @@ def have_programs(monkeypatch, *names):
 @pytest.mark.parametrize("started, shown", [("main.py", "python3 launch.py"), ("/opt/my app/go", "'/opt/my app/go'")])
 def test_with_no_display_a_command_that_works_is_shown(desktop, monkeypatch, started, shown):
     monkeypatch.setattr(sys, "argv", [started])
+    monkeypatch.setattr(system, "DRAWING_LIBRARIES", system.X11_LIBRARIES)
+    system_packages.provide_qt_libraries(window=True)
     assert system.window_problem().endswith(f" {shown} solve {system.EXAMPLE}")
     assert (ROOT / "resources" / "examples" / f"{system.EXAMPLE}.json").exists()
 
@@ -165,6 +170,7 @@ def test_wayland_and_offscreen_need_nothing_of_x11(desktop, monkeypatch, tmp_pat
 def test_a_display_that_does_not_answer_is_no_display(desktop, monkeypatch):
     monkeypatch.setattr(system, "X11_LIBRARIES", {})
     monkeypatch.setenv("DISPLAY", "not a display")
+    monkeypatch.setattr(ctypes, "CDLL", lambda _: Mock(xcb_connect=Mock(return_value=1), xcb_connection_has_error=bool))
     assert "no display" in system.window_problem()
 
 
