@@ -8,7 +8,7 @@ from engine.algorithms.chance import below, draw, uniform
 from engine.algorithms.records import RECENT, Did, Finish, Until, new_update, tick
 from engine.arrays import Array, Floats, Ints, Record
 from engine.kernels import helper
-from engine.mdp.bellman import tie_floor
+from engine.mdp.bellman import TIE, tie_floor
 from engine.mdp.model import Model
 
 # Stages. Any but MOVING is work that still belongs to the last move.
@@ -44,6 +44,13 @@ class Agent(NamedTuple):
     episode_log: Array  # of EPISODE_BIN: sums over the bin, then its last episode and when that ended
     visits: Ints  # by cell and action
     counts: Ints  # updates of each entry since the world last changed
+    favourites: Array  # by cell: the greedy action when last asked, a guess that saves time and changes no choice
+
+
+@helper
+def index(number: int) -> np.uint32:
+    """Unsigned, so that an array need not ask whether to count from its end."""
+    return np.uint32(number)
 
 
 @helper
@@ -73,9 +80,9 @@ def move(model: Model, agent: Agent, action: int) -> Record:
     clock = agent.clock[0]
     if clock.driven_action != NO_ACTION:
         action, clock.driven_action, clock.explored = clock.driven_action, NO_ACTION, False
-    cell = clock.cell
-    pair = cell * model.actions + action
-    outcome = draw(clock, model.probability, np.int64(model.first[pair]), np.int64(model.first[pair + 1]))
+    cell = index(clock.cell)
+    pair = index(cell * model.actions + action)
+    outcome = index(draw(clock, model.probability, model.first[pair], model.first[pair + 1]))
     landing, reward = model.next[outcome], model.reward[outcome]
     terminated = not model.can_act[landing]
     truncated = not terminated and clock.time + 1 >= clock.episode_length
@@ -84,7 +91,7 @@ def move(model: Model, agent: Agent, action: int) -> Record:
     made.cell, made.action, made.next, made.reward = cell, action, landing, reward
     made.time, made.event, made.explored, made.actor = clock.time, model.event[outcome], clock.explored, clock.actor
     made.terminated, made.truncated = terminated, truncated
-    agent.visits[cell, action] += 1
+    agent.visits[cell, index(action)] += 1
     clock.cell = landing
     clock.total += reward
     clock.time += 1
@@ -136,9 +143,9 @@ def exploration(model: Model, settings: Record, clock: Record) -> float:
 
 @helper
 def best_value(q: Floats, row: int) -> float:
-    best = q[row, 0]
-    for action in range(1, q.shape[1]):
-        best = max(best, q[row, action])
+    best = -np.inf
+    for value in q[index(row)]:
+        best = max(best, value)
     return float(best)
 
 
@@ -162,12 +169,38 @@ def greedy(clock: Record, q: Floats, row: int) -> int:
 
 @helper
 def epsilon_greedy(clock: Record, q: Floats, row: int, epsilon: float) -> int:
+    action = _driven_or_random(clock, q, row, epsilon)
+    return greedy(clock, q, row) if action == NO_ACTION else action
+
+
+@helper
+def choose(agent: Agent, q: Floats, cell: int, epsilon: float) -> int:
+    """`epsilon_greedy`, for a table with a row for each cell.
+
+    The favourite is nearly always still the best. The processor can go on with it while that is being checked.
+    """
+    clock, row = agent.clock[0], index(cell)
+    action = _driven_or_random(clock, q, cell, epsilon)
+    if action != NO_ACTION:
+        return action
+    favourite = agent.favourites[row]
+    first, second, size = -np.inf, -np.inf, 0.0
+    for value in q[row]:
+        first, second, size = max(first, value), max(second, min(first, value)), size + abs(value)
+    if second >= q[row, favourite] - TIE * size:
+        favourite = agent.favourites[row] = greedy(clock, q, cell)
+    return int(favourite)
+
+
+@helper
+def _driven_or_random(clock: Record, q: Floats, row: int, epsilon: float) -> int:
+    """NO_ACTION where the choice is to be greedy."""
     if clock.driven_action != NO_ACTION:
         return int(clock.driven_action)
     roll = uniform(clock)
     if roll >= epsilon:
         clock.explored = False
-        return greedy(clock, q, row)
+        return NO_ACTION
     action = min(int(roll / epsilon * q.shape[1]), int(q.shape[1]) - 1)
     clock.explored = q[row, action] < tie_floor(q, row)
     return action
@@ -203,7 +236,7 @@ def learn(
     A table of one column holds state values.
     """
     clock = agent.clock[0]
-    cell, column = made.cell, min(made.action, table.shape[1] - 1)
+    cell, column = index(made.cell), index(min(made.action, table.shape[1] - 1))
     alpha = step_size(settings, agent.counts[cell, column])
     agent.counts[cell, column] += 1
     old, target = table[cell, column], reward + discount * bootstrap

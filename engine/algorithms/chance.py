@@ -28,10 +28,12 @@ def below(clock: Record, count: int) -> int:
 @helper
 def draw(clock: Record, chances: Floats, first: int, stop: int) -> int:
     """An index from `first` up to `stop`, with the chances found there."""
-    left = uniform(clock)
-    index = first
+    roll = uniform(clock)
+    index, total = np.int64(first), chances[first]
     # Counting, where a search would stop early, leaves the processor no branch to mispredict.
-    for each in range(first, stop - 1):
-        left -= chances[each]
-        index += left >= 0
-    return index
+    if stop - first == 3:  # a move and its two slips
+        return int(index + (total <= roll) + (total + chances[first + 1] <= roll))
+    for each in range(first + 1, stop):
+        index += total <= roll
+        total += chances[each]
+    return int(index)

@@ -10,8 +10,8 @@ import numpy as np
 from engine.algorithms.agent import (
     LEARNING,
     MOVING,
+    choose,
     discount_after,
-    epsilon_greedy,
     exploration,
     greedy,
     has_work,
@@ -38,7 +38,7 @@ def _advance(model: Model, settings: Record, state: Tabular, until: Until) -> No
     while has_work(clock, until):
         if clock.stage == MOVING:
             cell = position(model, settings, clock)
-            move(model, agent, epsilon_greedy(clock, mean, cell, exploration(model, settings, clock)))
+            move(model, agent, choose(agent, mean, cell, exploration(model, settings, clock)))
             clock.stage = LEARNING
         else:
             made = last_move(agent)

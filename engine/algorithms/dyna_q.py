@@ -12,7 +12,7 @@ from engine.algorithms.agent import (
     LEARNING,
     MOVING,
     REHEARSING,
-    epsilon_greedy,
+    choose,
     exploration,
     has_work,
     last_move,
@@ -43,7 +43,7 @@ def _advance(model: Model, settings: Record, state: Tabular, until: Until) -> No
     while has_work(clock, until):
         if clock.stage == MOVING:
             cell = position(model, settings, clock)
-            move(model, agent, epsilon_greedy(clock, state.q, cell, exploration(model, settings, clock)))
+            move(model, agent, choose(agent, state.q, cell, exploration(model, settings, clock)))
             clock.stage, clock.cursor = LEARNING, 0
             continue
         if clock.stage == LEARNING:

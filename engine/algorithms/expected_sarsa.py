@@ -7,8 +7,8 @@ from engine.algorithms.agent import (
     LEARNING,
     MOVING,
     best_value,
+    choose,
     discount_after,
-    epsilon_greedy,
     exploration,
     has_work,
     last_move,
@@ -31,7 +31,7 @@ def _advance(model: Model, settings: Record, state: Tabular, until: Until) -> No
     while has_work(clock, until):
         epsilon = exploration(model, settings, clock)
         if clock.stage == MOVING:
-            move(model, agent, epsilon_greedy(clock, q, position(model, settings, clock), epsilon))
+            move(model, agent, choose(agent, q, position(model, settings, clock), epsilon))
             clock.stage = LEARNING
         else:
             made = last_move(agent)

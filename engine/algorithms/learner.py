@@ -108,7 +108,8 @@ class Learner(Algorithm[State]):
         clock["cell"], clock["next_action"], clock["driven_action"] = NOWHERE, NO_ACTION, NO_ACTION
         by_pair = (task.mdp.rows, task.mdp.model.actions)
         logs = np.zeros(RECENT, MOVE), np.zeros(RECENT, UPDATE), np.zeros(EPISODE_BINS, EPISODE_BIN)
-        return Agent(clock, *logs, np.zeros(by_pair, np.int64), np.zeros(by_pair, np.int64))
+        visits, counts = np.zeros(by_pair, np.int64), np.zeros(by_pair, np.int64)
+        return Agent(clock, *logs, visits, counts, np.zeros(task.mdp.rows, np.uint8))
 
     def _check(self, task: Task) -> None:
         if not len(task.mdp.model.starts):

@@ -19,7 +19,7 @@ import numpy as np
 from engine.algorithms.agent import (
     LEARNING,
     MOVING,
-    epsilon_greedy,
+    choose,
     exploration,
     follow,
     has_work,
@@ -56,7 +56,7 @@ def _advance(model: Model, settings: Record, last_usable_time: int, state: Tabul
     agent, episode, first_visit, clock = state.agent, state.memory, state.work, state.agent.clock[0]
     while has_work(clock, until):
         if clock.stage == MOVING:
-            made = move(model, agent, _choose(model, settings, state, position(model, settings, clock)))
+            made = move(model, agent, _next_action(model, settings, state, position(model, settings, clock)))
             episode[made.time] = made
             column = min(made.action, state.q.shape[1] - 1)
             if first_visit[made.cell, column] <= clock.steps - clock.time:
@@ -76,12 +76,12 @@ def _advance(model: Model, settings: Record, last_usable_time: int, state: Tabul
 
 
 @helper
-def _choose(model: Model, settings: Record, state: Tabular, cell: int) -> int:
+def _next_action(model: Model, settings: Record, state: Tabular, cell: int) -> int:
     clock = state.agent.clock[0]
     if len(state.policy):
         return follow(clock, state.policy, cell)
     epsilon = 1.0 if clock.time == 0 and settings.random_first_action else exploration(model, settings, clock)
-    return epsilon_greedy(clock, state.q, cell, epsilon)
+    return choose(state.agent, state.q, cell, epsilon)
 
 
 @helper

@@ -85,6 +85,14 @@ def may_continue(clock: Record, until: Until, must_finish: bool) -> bool:
 
 
 @helper
+def best_lookahead(model: Model, values: Floats, cell: int) -> float:
+    best = -np.inf
+    for action in range(model.actions):
+        best = max(best, lookahead(model, values, cell * model.actions + action))
+    return best
+
+
+@helper
 def _backup(model: Model, values: Floats, policy: Floats, cell: int) -> float:
     """Σ π(a|s) q(s,a), or max q(s,a) when there is no policy."""
     pair = cell * model.actions
@@ -94,18 +102,15 @@ def _backup(model: Model, values: Floats, policy: Floats, cell: int) -> float:
             if policy[cell, action]:
                 mean += policy[cell, action] * lookahead(model, values, pair + action)
         return mean
-    best = -np.inf
-    for action in range(model.actions):
-        best = max(best, lookahead(model, values, pair + action))
-    return best
+    return best_lookahead(model, values, cell)
 
 
 @helper
-def sweep(model: Model, in_place: bool, plan: Plan, until: Until) -> bool:
+def sweep(model: Model, in_place: bool, plan: Plan, last_tick: int) -> bool:
     """Backs up states in reading order, as far as the ticks allow. True if that completed a sweep."""
     clock, values = plan.clock[0], plan.values
     source = values if in_place else plan.previous
-    stop = min(len(model.acting), clock.cursor + (until.ticks - clock.ticks))
+    stop = min(len(model.acting), clock.cursor + (last_tick - clock.ticks))
     delta = clock.delta if clock.cursor else 0.0
     for index in range(clock.cursor, stop):
         cell = model.acting[index]

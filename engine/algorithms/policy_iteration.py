@@ -50,7 +50,7 @@ def _advance(model: Model, in_place: bool, evaluation_sweeps: int, plan: Plan, u
                 _finish_improvement(model, plan, evaluation_sweeps <= 0)
         elif evaluation_sweeps == _BY_SOLVING and clock.j == 0 and clock.cursor == 0 and clock.did != Did.SOLVE.value:
             return True
-        elif sweep(model, in_place, plan, until):
+        elif sweep(model, in_place, plan, until.ticks):
             publish(plan)
             if evaluation_sweeps == _WITHOUT_IMPROVING:
                 clock.k += 1
@@ -101,7 +101,7 @@ def _finish_improvement(model: Model, plan: Plan, needs_stable_policy: bool) -> 
     clock = plan.clock[0]
     clock.k += 1
     judge(model, plan, clock.delta)
-    if clock.changes and (needs_stable_policy and model.gamma < 1 or clock.finish == Finish.STALLED.value):
+    if clock.changes and ((needs_stable_policy and model.gamma < 1) or clock.finish == Finish.STALLED.value):
         clock.finish = Finish.NOT_YET.value if clock.passes_without_progress < 1000 else clock.finish
     clock.stage, clock.cursor, clock.j = EVALUATING, 0, 0
     clock.phases += 1

@@ -10,8 +10,8 @@ from engine.algorithms.agent import (
     MOVING,
     REHEARSING,
     best_value,
+    choose,
     discount_after,
-    epsilon_greedy,
     exploration,
     follow,
     has_work,
@@ -51,21 +51,23 @@ def q_update(model: Model, settings: Record, state: Tabular, did: Did, made: Rec
 def _advance(model: Model, settings: Record, state: Tabular, until: Until) -> None:
     agent, memory, clock = state.agent, state.memory, state.agent.clock[0]
     while has_work(clock, until):
+        made = last_move(agent)
         if clock.stage == MOVING:
             cell = position(model, settings, clock)
             if settings.behaviour == _PAINTED:
                 action = follow(clock, state.policy, cell)
             else:
-                action = epsilon_greedy(
-                    clock, state.q, cell, 1.0 if settings.behaviour else exploration(model, settings, clock)
-                )
-            move(model, agent, action)
+                epsilon = 1.0 if settings.behaviour else exploration(model, settings, clock)
+                action = choose(agent, state.q, cell, epsilon)
+            made = move(model, agent, action)
             clock.stage = LEARNING
-        elif clock.stage == LEARNING:
-            q_update(model, settings, state, Did.LEARN, last_move(agent))
+            if clock.ticks >= until.ticks:
+                break
+        if clock.stage == LEARNING:
+            q_update(model, settings, state, Did.LEARN, made)
             clock.stage, clock.cursor = MOVING, 0
             if len(memory):
-                memory[clock.stored % len(memory)] = last_move(agent)
+                memory[clock.stored % len(memory)] = made
                 clock.stored += 1
                 clock.stage = REHEARSING
         else:

@@ -12,7 +12,7 @@ from engine.algorithms.agent import (
     MOVING,
     NO_ACTION,
     REHEARSING,
-    epsilon_greedy,
+    choose,
     exploration,
     has_work,
     last_move,
@@ -40,7 +40,7 @@ def _advance(model: Model, settings: Record, state: Tabular, until: Until) -> No
             clock.cursor = clock.cursor if clock.time else 0
             action = clock.next_action
             if action == NO_ACTION:
-                action = epsilon_greedy(clock, q, cell, exploration(model, settings, clock))
+                action = choose(agent, q, cell, exploration(model, settings, clock))
             made = move(model, agent, action)
             state.memory[made.time % n] = made
             clock.next_action = NO_ACTION
@@ -48,7 +48,7 @@ def _advance(model: Model, settings: Record, state: Tabular, until: Until) -> No
         else:
             made = last_move(agent)
             if clock.stage == LEARNING and not made.terminated:
-                clock.next_action = epsilon_greedy(clock, q, made.next, exploration(model, settings, clock))
+                clock.next_action = choose(agent, q, made.next, exploration(model, settings, clock))
             _update_oldest(model, settings, state, made)
             # When an episode is over, its last moves are updated from fewer than n rewards.
             clock.stage = REHEARSING if (made.terminated or made.truncated) and clock.cursor < clock.time else MOVING

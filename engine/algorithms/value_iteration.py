@@ -5,6 +5,7 @@ value update    v_{k+1}(s) = max_a q_k(s, a)
 """
 
 from engine.algorithms.base import Line, Task, subscript
+from engine.algorithms.batches import LEAST_STATES, SECTION, Batches, back_up_section, batches_of
 from engine.algorithms.planning import (
     EVALUATING,
     IMPROVING,
@@ -18,13 +19,13 @@ from engine.algorithms.planning import (
 )
 from engine.algorithms.records import Did, Until, tick
 from engine.arrays import Record
-from engine.kernels import kernel
+from engine.kernels import helper, kernel
 from engine.language import later, tr
 from engine.mdp.model import Model
 
 
 @kernel
-def _advance(model: Model, settings: Record, plan: Plan, until: Until) -> None:
+def _advance(model: Model, settings: Record, plan: Plan, until: Until, batches: Batches | None) -> None:
     clock = plan.clock[0]
     while may_continue(clock, until, clock.stage == IMPROVING):
         if clock.stage == IMPROVING:
@@ -33,11 +34,29 @@ def _advance(model: Model, settings: Record, plan: Plan, until: Until) -> None:
             tick(clock, Did.POLICY_UPDATE)
             clock.stage = EVALUATING
             clock.phases += 1
-        elif sweep(model, settings.in_place != 0, plan, until):
+        elif sweep(model, settings.in_place != 0, plan, _hurry(model, batches, plan, until.ticks)):
             clock.stage = IMPROVING
             clock.phases += 1
             clock.k += 1
             judge(model, plan, model.gamma * clock.delta)
+
+
+@helper
+def _hurry(model: Model, batches: Batches | None, plan: Plan, last_tick: int) -> int:
+    """Backs up whole sections in batches. Gives the tick up to which single backups must follow."""
+    if batches is None:
+        return last_tick
+    clock = plan.clock[0]
+    while clock.cursor < len(batches.cells):
+        first = clock.cursor
+        stop = min(first - first % SECTION + SECTION, len(batches.cells))
+        if first % SECTION or clock.ticks + stop - first >= last_tick:
+            return int(min(last_tick, clock.ticks + stop - first))
+        delta = back_up_section(model, batches, first, stop, plan.previous, plan.values)
+        clock.delta = max(delta, clock.delta) if first else delta
+        clock.ticks += stop - first
+        clock.cursor = stop
+    return last_tick
 
 
 class ValueIteration(Planner):
@@ -55,7 +74,9 @@ class ValueIteration(Planner):
     )
 
     def advance(self, task: Task, state: Plan, until: Until) -> None:
-        _advance(task.mdp.model, task.record, state, until)
+        is_large = len(task.mdp.model.acting) >= LEAST_STATES and not task.settings["in_place"]
+        batches = batches_of(task.mdp, len(state.read)) if is_large else None
+        _advance(task.mdp.model, task.record, state, until, batches)
 
     def caption(self, task: Task, state: Plan) -> str:
         clock = state.clock[0]
