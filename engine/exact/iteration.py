@@ -46,7 +46,7 @@ def settle(
     if not len(order):
         return 0.0
     ordered, widest = in_order(table, order, _spans(len(order), len(table.next), checkpoint))
-    renumbered = Estimate(*(column[order] for column in estimate))
+    renumbered = Estimate(estimate.values[order], estimate.policy[order], estimate.stop[order])
     accuracy = Accuracy(tolerance, _FINE if len(order) <= CLASSROOM else np.inf, _NEWSWORTHY, margin or Margin())
     chain = empty_chain(len(order), min(len(table.next), widest * len(order)))
     # Undiscounted, a value that overshot could make a free loop look best.
@@ -92,7 +92,7 @@ def _rounds(
 
         solved = min(direct if affordable else _FIRST_DIRECT, count) if whole or affordable or slow else 0
         if affordable:
-            credit, direct = 0, min(4 * direct, cells)
+            credit, direct = 0, 4 * direct if 8 * direct < cells else cells
         if solved:
             checkpoint()
             solve_directly(chain, solved, values)

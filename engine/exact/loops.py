@@ -61,8 +61,8 @@ def find_loops(table: Model, checkpoint: Checkpoint) -> Loops:
     loops = Loops(np.full(rows, -1), np.full(rows, -1), np.full(rows, -1), np.full(rows, -np.inf), nowhere.copy())
     if (free := pairs & (paid == 0)).any():
         free = confined(table, free, ~table.can_act)
-        cells = cells_of(free)
-        loops.rest[cells], loops.resting[cells] = 0.0, free[cells].argmax(axis=1)
+        idle = cells_of(free)
+        loops.rest[idle], loops.resting[idle] = 0.0, free[idle].argmax(axis=1)
     repeatable = (paid > 0) & (expected(table, ~table.can_act) == 0)
     if not repeatable.any() or not (repeatable & confined(table, pairs, nowhere)).any():
         return loops
@@ -78,6 +78,7 @@ def find_loops(table: Model, checkpoint: Checkpoint) -> Loops:
     checkpoint()
     pairs, labels = end_components(table, pairs)
     for cells in _groups(labels, cells_of(pairs & repeatable) & ~np.isin(labels, labels[payers])):
+        checkpoint()
         _judge(part(table, cells, pairs), cells, loops, checkpoint)
     return loops
 
@@ -96,6 +97,7 @@ def _pairs(group: Model) -> Mask:
 
 def _judge(group: Model, cells: Ints, loops: Loops, checkpoint: Checkpoint) -> None:
     """Enters an end component with rewards of both signs into `loops`."""
+    checkpoint()
     drift = _drift(group, checkpoint)
     if (drift <= -1).all():
         return
@@ -193,7 +195,7 @@ def _best_loop(group: Model, checkpoint: Checkpoint, enough: float) -> _Loop | N
 
         # gain + h = r + P h with h(anchor) = 0, so the anchor's column is free to hold the gain.
         matrix = scipy.sparse.eye_array(len(places)) - transitions(group, pairs_of(policy, group.actions))
-        ones = np.ones((len(places), 1))
+        ones = scipy.sparse.csc_array(np.ones((len(places), 1)))
         try:
             factors = scipy.sparse.linalg.splu(scipy.sparse.hstack([matrix[:, places != anchor], ones], format="csc"))
         except RuntimeError:
@@ -206,6 +208,7 @@ def _best_loop(group: Model, checkpoint: Checkpoint, enough: float) -> _Loop | N
         q = paid + expected(group, bias)
         switched = q.max(axis=1) > q[places, policy] + tolerance
         if gain > enough + tolerance or not switched.any():
-            return _Loop(gain, tolerance, bias, policy, members, factors.solve(1.0 * (places == places[-1]), "T"))
+            share = factors.solve(1.0 * (places == places[-1]), "T")  # type: ignore[call-overload]
+            return _Loop(gain, tolerance, bias, policy, members, share)
         policy = np.where(switched, q.argmax(axis=1), policy)
     return None

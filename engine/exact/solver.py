@@ -28,6 +28,10 @@ _LOSES = later("The value is -∞ at {where}: at γ = 1 the episode may never en
 _BOTH = later("The value is undefined at {where}: at γ = 1 both +∞ and -∞ can follow.")
 _OSCILLATES = later("The value is undefined at {where}: at γ = 1 the sum of rewards oscillates for ever.")
 _DOUBTFUL = later("The value is not certain at {where}: at γ = 1 the loops there could not be ranked.")
+_ROUGH = later(
+    "Floating point proves these values only to within {bound:.1e}: the rewards are too large, or the horizon too long."
+)
+_UNPROVEN = later("These values may be wrong: episodes last too long for floating point.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,13 +65,7 @@ class Solution:
             }
             sentences = [tr(cause, where=self._where(cells)) for cause, cells in causes.items() if cells.any()]
         if not self.error_bound <= ACCURACY:
-            sentences.append(
-                tr(
-                    "Floating point proves these values only to within {bound:.1e}: "
-                    "the rewards are too large, or the horizon too long.",
-                    bound=self.error_bound,
-                )
-            )
+            sentences.append(tr(_ROUGH if self.error_bound < np.inf else _UNPROVEN, bound=self.error_bound))
         return " ".join(sentences)
 
     def _where(self, cells: Mask) -> str:

@@ -68,7 +68,7 @@ def _mix(
     return count
 
 
-def expected(model: Model, values: Floats) -> Floats:
+def expected(model: Model, values: Floats | Mask) -> Floats:
     """Σ p(s'|s,a) v(s') for every pair, as [rows, actions]."""
     means = np.empty(len(model.mean_reward))
     _fill_expected(model.first, model.probability, model.next, values.astype(np.float64), means)

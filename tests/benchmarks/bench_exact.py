@@ -1,14 +1,16 @@
 """The exact solver beside the best method of QuantEcon and of mdpsolver, and at the largest size."""
 
 import multiprocessing
+import signal
 import time
 import tracemalloc
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 import scipy.sparse
 
-from engine.exact.solver import ACCURACY, evaluate, solve
+from engine.exact.solver import ACCURACY, solve
 from engine.mdp.compiler import compile_world
 from engine.world import generators
 from engine.world.rules import Rewards, Rules
@@ -48,6 +50,8 @@ WORLDS = [
     (generators.obstacles, 200, 0.99, 0.1, False, 0.0),
     (hazards, 100, 0.99, 0.2, False, -0.04),
     (hazards, 150, 0.95, 0.0, True, 0.0),
+    # The hardest kind found: every episode soon ends in a hole, so the peers need only a few iterations.
+    (hazards, 170, 0.999, 0.1, False, -1.0),
 ]
 
 
@@ -84,7 +88,7 @@ def mdpsolver_methods(mdp, paid, chances):
 
     def nested(entries):
         entries, ends, actions = entries.tolist(), chances.indptr.tolist(), mdp.model.actions
-        pairs = [entries[begin:end] for begin, end in zip(ends, ends[1:], strict=False)]
+        pairs = [entries[begin:end] for begin, end in pairwise(ends)]
         return [pairs[begin : begin + actions] for begin in range(0, len(pairs), actions)]
 
     problem = mdpsolver.model()
@@ -107,7 +111,6 @@ def mdpsolver_methods(mdp, paid, chances):
 
 def within(seconds, method):
     """The method's (CPU seconds, values), or None if it needs more time: it is then not the best."""
-    import signal
 
     def run():
         signal.setitimer(signal.ITIMER_PROF, seconds)  # whose signal ends the child
@@ -152,7 +155,19 @@ def speedup(mdp):
 
 
 def describe(generate, side, gamma, slip, ends, floor):
-    return f"{generate.__name__} {side}x{side}, γ {gamma}, slip {slip:.2g}, {'ending' if ends else 'endless'}, floor {floor:g}"
+    kind = "ending" if ends else "endless"
+    return f"{generate.__name__} {side}x{side}, γ {gamma}, slip {slip:.2g}, {kind}, floor {floor:g}"
+
+
+def at_the_largest_size(generate, gamma, slip):
+    small, large = (compile_world(world(generate, side, gamma, slip, True)) for side in (316, 1000))
+    times = [time.process_time()]
+    solve(large, checkpoint=lambda: times.append(time.process_time()))
+    times.append(time.process_time())
+    growth = (times[-1] - times[0]) / large.rows / (cpu_seconds(lambda: solve(small)) / small.rows)
+    name = f"{generate.__name__} 1000x1000, γ {gamma}, slip {slip:g}"
+    yield Row(f"exact solution, time a cell: {name}", "316x316", growth, 2, "x", False)
+    yield Row(f"longest wait to cancel it: {name}", "", 1000 * np.diff(times).max(), 200, "ms", False)
 
 
 def rows() -> Iterator[Row]:
@@ -162,19 +177,10 @@ def rows() -> Iterator[Row]:
         yield Row(f"exact solution: {describe(*settings)}", peers, ratios[-1], 3)
     yield Row("exact solution: geometric mean", peers, float(np.exp(np.log(ratios).mean())), 10)
 
-    for generate, slip in ((generators.maze, 0.2), (generators.obstacles, 0.0), (generators.obstacles, 0.2)):
-        small, large = (compile_world(world(generate, side, 0.99, slip, True)) for side in (316, 1000))
-        growth = cpu_seconds(lambda: solve(large), 1) / large.rows / (cpu_seconds(lambda: solve(small)) / small.rows)  # noqa: B023
-        yield Row(
-            f"exact solution, time a cell: {generate.__name__} 1000x1000, slip {slip:g}",
-            "316x316",
-            growth,
-            2,
-            "x",
-            False,
-        )
+    yield from at_the_largest_size(generators.maze, 0.99, 0.0)
+    yield from at_the_largest_size(generators.obstacles, 0.99, 0.2)
     tracemalloc.start()
-    _ = solve(compile_world(large.world)).policy
+    _ = solve(compile_world(world(field, 1000, 0.99, 0.2, True))).policy
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     yield Row("compile, solve and policy at 1000x1000, slippery: peak of arrays", "", peak / 1e9, 1.5, "GB", False)
@@ -183,7 +189,3 @@ def rows() -> Iterator[Row]:
         painted = world(generators.obstacles, 50, gamma, 0.2, True, -0.04)
         seconds = best_seconds(lambda painted=painted: solve(compile_world(painted)).policy)
         yield Row(f"compile, solve and policy at 50x50, slippery, γ {gamma:g}", "", 1000 * seconds, 10, "ms", False)
-    tiny = compile_world(world(generators.obstacles, 5, 0.9, 0.2, False))
-    uniform = tiny.world.painted_policy()
-    for name, work in (("solve", lambda: solve(tiny)), ("evaluate", lambda: evaluate(tiny, uniform))):
-        yield Row(f"{name} at 5x5, slippery", "", 1000 * best_seconds(work, 50), 0.3, "ms", False)

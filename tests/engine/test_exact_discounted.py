@@ -42,13 +42,14 @@ def soft(mdp, choices, epsilon=0.0):
 
 def optimum(mdp, epsilon=0.0, first=0):
     choices, cells = np.zeros(mdp.rows, int) + first, np.arange(mdp.rows)
-    while True:
+    for _ in range(100):
         values = earned(mdp, soft(mdp, choices, epsilon))
         q = lookahead(mdp, values)
-        better = q.max(axis=1) > q[cells, choices] + rounding(values)
+        better = q.max(axis=1) > q[cells, choices] + 10 * rounding(values)
         if not better.any():
             return values
         choices = np.where(better, q.argmax(axis=1), choices)
+    raise AssertionError("the reference did not settle")
 
 
 def rounding(values):

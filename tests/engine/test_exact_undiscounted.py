@@ -167,3 +167,10 @@ def test_a_paying_loop_is_found_among_slips_and_hazards(floor):
     solution = solve(compile_world(World(cells, 1.0, Rules(slip=0.2, goal_ends=False), Rewards(floor=floor))))
     assert solution.status == "unbounded"
     assert solution.mdp.grid(solution.values)[25, 16] == INF
+
+
+def test_episodes_too_long_to_add_up_are_not_called_converged():
+    mdp = mdp_of(["." * 30 + "G"], Rules(("left", "right")), floor=-1.0)
+    solution = evaluate(mdp, np.tile([0.9, 0.1], (mdp.rows, 1)))
+    assert solution.status == "limit"
+    assert "may be wrong" in solution.message
