@@ -161,10 +161,10 @@ def describe(generate, side, gamma, slip, ends, floor):
 
 def at_the_largest_size(generate, gamma, slip):
     small, large = (compile_world(world(generate, side, gamma, slip, True)) for side in (316, 1000))
+    growth = cpu_seconds(lambda: solve(large)) / large.rows / (cpu_seconds(lambda: solve(small)) / small.rows)
     times = [time.process_time()]
     solve(large, checkpoint=lambda: times.append(time.process_time()))
     times.append(time.process_time())
-    growth = (times[-1] - times[0]) / large.rows / (cpu_seconds(lambda: solve(small)) / small.rows)
     name = f"{generate.__name__} 1000x1000, γ {gamma}, slip {slip:g}"
     yield Row(f"exact solution, time a cell: {name}", "316x316", growth, 2, "x", False)
     yield Row(f"longest wait to cancel it: {name}", "", 1000 * np.diff(times).max(), 200, "ms", False)
