@@ -11,6 +11,7 @@ from importlib import import_module
 from engine.cli.parser import PROGRAM, Parser, split_off_language
 from engine.errors import InputError
 from engine.language import later, set_language, tr
+from gui.system import system_language, window_problem
 
 # Only the chosen command's module is imported, so the window waits for none of them, and only `render` loads Qt.
 COMMANDS = {
@@ -35,8 +36,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         language, rest = split_off_language(sys.argv[1:] if arguments is None else arguments)
-        if language:
-            set_language(language)
+        set_language(language or system_language())
         status = _run_command(rest[0], rest[1:]) if rest and rest[0] in COMMANDS else _open_window(rest)
         print(end="", flush=True)  # A closed pipe must show itself here, and not as Python shuts down.
         return status
@@ -75,8 +75,6 @@ def _open_window(arguments: Sequence[str]) -> int:
         path = window_path(known.file, list(COMMANDS))
     if unknown:
         parser.parse_args(arguments)
-
-    from gui.system import window_problem
 
     if problem := window_problem():
         print(problem, file=sys.stderr)

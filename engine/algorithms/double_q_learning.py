@@ -24,6 +24,7 @@ from engine.algorithms.base import TEMPORAL_DIFFERENCE, Line, Task
 from engine.algorithms.chance import below
 from engine.algorithms.learner import CONTROL_SETTINGS, TEXTBOOK_CONTROL, Tabular, TabularLearner
 from engine.algorithms.records import Did, Until
+from engine.algorithms.settings import with_defaults
 from engine.arrays import Floats, Record
 from engine.kernels import kernel
 from engine.language import later, tr
@@ -54,7 +55,8 @@ class DoubleQLearning(TabularLearner):
     title = later("Double Q-learning")
     group = TEMPORAL_DIFFERENCE
     summary = later("Keeps two tables, one to pick the next action and one to value it, so noise does not inflate q.")
-    settings = CONTROL_SETTINGS
+    # Each table gets half of the updates, so both schedules are slower.
+    settings = with_defaults(CONTROL_SETTINGS, {"alpha_decay": 150.0, "epsilon_decay": 2000.0})
     textbook = TEXTBOOK_CONTROL
     can_be_driven = True
     shows_mean_of_two = True

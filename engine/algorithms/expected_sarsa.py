@@ -17,7 +17,7 @@ from engine.algorithms.agent import (
     position,
 )
 from engine.algorithms.base import TEMPORAL_DIFFERENCE, Line, Task
-from engine.algorithms.learner import CONTROL_SETTINGS, TEXTBOOK_CONTROL, Tabular, TabularLearner
+from engine.algorithms.learner import ON_POLICY_SETTINGS, TEXTBOOK_CONTROL, Tabular, TabularLearner
 from engine.algorithms.records import Did, Until
 from engine.arrays import Record
 from engine.kernels import kernel
@@ -47,7 +47,7 @@ class ExpectedSarsa(TabularLearner):
     title = later("Expected Sarsa")
     group = TEMPORAL_DIFFERENCE
     summary = later("Sarsa with the next action averaged out, so that its targets are less noisy.")
-    settings = CONTROL_SETTINGS
+    settings = ON_POLICY_SETTINGS
     textbook = TEXTBOOK_CONTROL
     on_policy = can_be_driven = True
     pseudocode = (

@@ -9,7 +9,7 @@ from engine.algorithms.agent import CLOCK_FIELDS, EPISODE_BIN, EPISODE_BINS, NO_
 from engine.algorithms.base import Algorithm, State, Tables, Target, Task, Unit, clock_of
 from engine.algorithms.chance import generator_state
 from engine.algorithms.records import MOVE, RECENT, UPDATE, new_clock
-from engine.algorithms.settings import Setting, Value
+from engine.algorithms.settings import Setting, Value, with_defaults
 from engine.arrays import Array, Floats, Ints
 from engine.errors import InputError
 from engine.kernels import kernel
@@ -77,6 +77,8 @@ INITIAL_VALUE = Setting(
     MAX_REWARD,
 )
 CONTROL_SETTINGS = (ALPHA, ALPHA_DECAY, EPSILON, EPSILON_DECAY, EPISODE_LENGTH, STARTS, INITIAL_VALUE)
+# An on-policy method's target moves as ε falls, so its ε falls sooner and its α later.
+ON_POLICY_SETTINGS = with_defaults(CONTROL_SETTINGS, {"alpha_decay": 100.0, "epsilon_decay": 150.0})
 TEXTBOOK_CONTROL: Mapping[str, Value] = {"alpha": 0.1, "epsilon": 0.1, "starts": "start", "episode_length": 1000}
 
 

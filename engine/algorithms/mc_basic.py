@@ -24,19 +24,19 @@ from engine.algorithms.agent import (
     move,
 )
 from engine.algorithms.base import Line, Task, Unit, subscript
+from engine.algorithms.chance import uniform
 from engine.algorithms.learner import INITIAL_VALUE, Tabular
 from engine.algorithms.monte_carlo import AUTOMATIC_LENGTH, Episodic, skip
 from engine.algorithms.records import Did, Finish, Until, tick
 from engine.algorithms.settings import Setting, Value
-from engine.arrays import Floats, Ints
+from engine.arrays import Floats, Ints, Record
 from engine.kernels import helper, kernel
 from engine.language import later, tr
 from engine.mdp.bellman import tie_floor
 from engine.mdp.model import Model
 
-
-# The n-th return gets α = 3/(n + 2), so those of early policies fade.
-_FAVOUR_NEWER = 3.0
+# The n-th return gets α = 2/(n + 1), so those of early policies fade.
+_FAVOUR_NEWER = 2.0
 
 
 class _Averaging(NamedTuple):
@@ -54,6 +54,8 @@ def _advance(model: Model, episodes_per_pair: int, state: Tabular, until: Until)
         if clock.stage == MOVING:
             if clock.cell == NOWHERE:
                 begin_episode(clock, model.acting[clock.stored // model.actions])
+                if carries_over:
+                    _share_luck(clock, clock.stored % model.actions)
             action = int(state.work[clock.cell, 0]) if clock.time else clock.stored % model.actions
             made = move(model, agent, action)
             episode[made.time] = made
@@ -65,13 +67,23 @@ def _advance(model: Model, episodes_per_pair: int, state: Tabular, until: Until)
             if clock.cursor:
                 update = skip(model, state, made)
             else:
-                update = learn(averaging, agent, Did.RETURN, state.q, made, made.reward, model.gamma, clock.later_return)
+                update = learn(
+                    averaging, agent, Did.RETURN, state.q, made, made.reward, model.gamma, clock.later_return
+                )
                 clock.repeats = (clock.repeats + 1) % max(episodes_per_pair, 1)
                 clock.stored += clock.repeats == 0
                 clock.stage = MOVING if clock.stored < len(model.acting) * model.actions else REHEARSING
             update.step, clock.later_return = clock.steps - clock.time + clock.cursor, update.target
         else:
             _improve(model, state, carries_over)
+
+
+@helper
+def _share_luck(clock: Record, action: int) -> None:
+    """A state's actions all meet the same random numbers, so luck largely cancels when they are compared."""
+    if action == 0:
+        clock.shared_luck = np.uint64(uniform(clock) * 2.0**63)
+    clock.random = clock.shared_luck
 
 
 @helper
@@ -118,7 +130,12 @@ class MCBasic(Episodic):
     )
     textbook: ClassVar[Mapping[str, Value]] = {"episode_length": 100, "episodes_per_pair": 1}
     step_sizes: ClassVar[Mapping[Unit, str]] = {"phases": later("round"), **Episodic.step_sizes}
-    more_clock_fields = (*Episodic.more_clock_fields, ("changes", np.int64), ("repeats", np.int64))
+    more_clock_fields = (
+        *Episodic.more_clock_fields,
+        ("changes", np.int64),
+        ("repeats", np.int64),
+        ("shared_luck", np.uint64),
+    )
     draws_policy = plays_greedily = True
     pseudocode = (
         Line(0, later("Until π no longer changes:"), (Did.NOTHING,)),

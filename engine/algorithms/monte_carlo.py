@@ -217,7 +217,7 @@ class MCEpsilonGreedy(_MonteCarlo):
         ALPHA.with_default(1.0),
         ALPHA_DECAY.with_default(4.0),
         EPSILON,
-        EPSILON_DECAY.with_default(100.0),
+        EPSILON_DECAY.with_default(50.0),
         STARTS,
         _RANDOM_FIRST_ACTION,
         *_SHARED_SETTINGS,

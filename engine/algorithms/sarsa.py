@@ -5,6 +5,7 @@
 At a fixed ε they converge to the q of the best ε-greedy policy.
 """
 
+from collections.abc import Mapping
 from typing import ClassVar
 
 from engine.algorithms.agent import (
@@ -21,9 +22,9 @@ from engine.algorithms.agent import (
     position,
 )
 from engine.algorithms.base import TEMPORAL_DIFFERENCE, Line, Task
-from engine.algorithms.learner import CONTROL_SETTINGS, TEXTBOOK_CONTROL, Tabular, TabularLearner
+from engine.algorithms.learner import ON_POLICY_SETTINGS, TEXTBOOK_CONTROL, Tabular, TabularLearner
 from engine.algorithms.records import Did, Until
-from engine.algorithms.settings import Setting
+from engine.algorithms.settings import Setting, Value, with_defaults
 from engine.arrays import Record
 from engine.kernels import helper, kernel
 from engine.language import later
@@ -73,7 +74,7 @@ class Sarsa(TabularLearner):
     title = later("Sarsa")
     group = TEMPORAL_DIFFERENCE
     summary = later("Learns the values of the policy that it follows, exploration included, from s, a, r, s′, a′.")
-    settings: ClassVar[tuple[Setting, ...]] = CONTROL_SETTINGS
+    settings: ClassVar[tuple[Setting, ...]] = ON_POLICY_SETTINGS
     textbook = TEXTBOOK_CONTROL
     on_policy = can_be_driven = waits_for_next_action = True
     pseudocode: ClassVar[tuple[Line, ...]] = (
@@ -95,9 +96,10 @@ class NStepSarsa(Sarsa):
     title = later("n-step Sarsa")
     summary = later("Waits for n real rewards before it trusts an estimate: between Sarsa and Monte Carlo.")
     settings = (
-        Setting("n", later("Steps n"), later("How many real rewards go into each target."), 4, 1, 1000, common=True),
-        *CONTROL_SETTINGS,
+        Setting("n", later("Steps n"), later("How many real rewards go into each target."), 2, 1, 1000, common=True),
+        *with_defaults(ON_POLICY_SETTINGS, {"alpha": 0.3, "alpha_decay": 150.0}),
     )
+    textbook: ClassVar[Mapping[str, Value]] = {**TEXTBOOK_CONTROL, "n": 4}
     pseudocode = (
         *Sarsa.pseudocode[:3],
         Line(1, later("For the (s,a) of n moves ago:")),

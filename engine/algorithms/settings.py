@@ -57,6 +57,10 @@ class Setting:
         )
 
 
+def with_defaults(described: Sequence[Setting], defaults: Settings) -> tuple[Setting, ...]:
+    return tuple(each.with_default(defaults.get(each.name, each.default)) for each in described)
+
+
 def _number(text: str) -> float:
     try:
         return float(text)

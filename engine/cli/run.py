@@ -8,7 +8,7 @@ from typing import Any
 from engine.algorithms.base import Algorithm, Unit
 from engine.algorithms.catalogue import find
 from engine.algorithms.records import NEVER, Until
-from engine.algorithms.settings import Settings, resolve
+from engine.algorithms.settings import Settings, resolve, with_defaults
 from engine.cli.algorithms import settings_text
 from engine.cli.parser import assignment, whole_number
 from engine.cli.report import add_output_arguments, print_result
@@ -94,7 +94,7 @@ def _chosen(arguments: argparse.Namespace, saved: SavedRun | None) -> tuple[Algo
     saved = saved if saved and saved.algorithm == algorithm.name else SavedRun()
     with reading(arguments.file):
         base = resolve(algorithm.settings, algorithm.textbook if arguments.textbook else saved.settings)
-    settings = resolve([each.with_default(base[each.name]) for each in algorithm.settings], dict(arguments.set))
+    settings = resolve(with_defaults(algorithm.settings, base), dict(arguments.set))
     return algorithm, settings, saved.seed if arguments.seed is None else arguments.seed
 
 
