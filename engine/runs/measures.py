@@ -2,12 +2,12 @@
 
 import threading
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from engine.algorithms.base import Tables, Target
+from engine.algorithms.base import Algorithm, Tables, Target
 from engine.algorithms.learner import Learner
 from engine.arrays import Floats, Mask
 from engine.exact.solver import evaluate
@@ -50,14 +50,14 @@ def target_of(run: Run) -> Target:
     return run.algorithm.target(run.task, run.state)
 
 
-def _learns_q(run: Run) -> bool:
-    return isinstance(run.algorithm, Learner) and not (run.algorithm.updates_state_values or run.algorithm.predicts)
+def learns_q(algorithm: Algorithm[Any]) -> bool:
+    return isinstance(algorithm, Learner) and not (algorithm.updates_state_values or algorithm.predicts)
 
 
 def value_errors(run: Run, values: Floats, answer: Answer) -> Floats:
     """Each shown value minus what it converges to. NaN where that is not finite."""
     # A table of q shows max q, which is more than the value of an ε-greedy policy.
-    exact = answer.q.max(axis=1) if _learns_q(run) and target_of(run).epsilon else answer.values
+    exact = answer.q.max(axis=1) if learns_q(run.algorithm) and target_of(run).epsilon else answer.values
     return np.where(np.isfinite(exact), values - exact, np.nan)
 
 
@@ -66,7 +66,7 @@ def error(run: Run, tables: Tables, answer: Answer) -> float:
 
     `tables` covers every cell. Values that do not settle are left out.
     """
-    gaps = (tables.q - answer.q if _learns_q(run) else tables.values - answer.values)[run.mdp.model.acting]
+    gaps = (tables.q - answer.q if learns_q(run.algorithm) else tables.values - answer.values)[run.mdp.model.acting]
     gaps = gaps[np.isfinite(gaps)]
     if not gaps.size:
         return np.nan

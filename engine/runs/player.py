@@ -61,6 +61,7 @@ class Player:
     def __init__(self, answers: Answers, checkpoint: Callable[[], None] | None = None) -> None:
         self._answers, self._checkpoint = answers, checkpoint
         self._pending: Setup | None = None
+        self._world: World
         self._mdp: MDP | None = None
         self._run_number = -1
         self._exact: Exact | None = None
@@ -81,7 +82,9 @@ class Player:
         return self._goal is not None
 
     def set_up(self, setup: Setup) -> None:
-        self._pending, self._goal = setup, None
+        self._pending, self._world, self._goal = setup, setup.world, None
+        if self._drive and self._drive.run is not self.run and not setup.world.acts_as(self._drive.run.world):
+            self._drive = None
 
     def look(self, view: View, visible: Area) -> None:
         self.view, self.visible = view, visible
@@ -94,11 +97,11 @@ class Player:
             self._mdp = compile_world(world)
         return self._mdp
 
-    def _current_run(self) -> RecordedRun:
+    def current_run(self) -> RecordedRun:
         """The run, after it has caught up with the newest setup."""
         if setup := self._pending:
             run, mdp = self.run, self._compiled(setup.world)
-            is_same = run and self._run_number == setup.run_number and run.furthest["ticks"] > 0
+            is_same = run and self._run_number == setup.run_number and (run.furthest["ticks"] or _is_set_up(run, setup))
             if run and is_same and run.can_continue_with(setup.world, setup.settings):
                 self._carry_on(run, run.mdp if setup.world.acts_as(run.world) else mdp, setup)
             else:
@@ -108,19 +111,20 @@ class Player:
         return self.run
 
     def _start(self, mdp: MDP, setup: Setup) -> None:
-        self.run = self._drive = None
+        self.run = self._drive = None  # Frees a large run before the next is made.
         self.run = RecordedRun(mdp, setup.algorithm, setup.settings, setup.seed, self._checkpoint)
         self._run_number, self._edits, self._at_limit = setup.run_number, [], False
         self.curves, self.playing = Curves(self._answers), False
 
     def _carry_on(self, run: RecordedRun, mdp: MDP, setup: Setup) -> None:
-        if mdp is run.mdp and (setup.settings, setup.seed) == (run.task.settings, run.task.seed):
+        if _is_set_up(run, setup):
             return
         had_ended = (bool(run.finish) or self._at_limit) and not run.in_past
+        old_mdp = run.mdp
         run.change(mdp, setup.settings, setup.seed)
         self._note_change(run)
         self._edits = [*(each for each in self._edits if each["ticks"] < run.count("ticks")), run.counts()][-1000:]
-        if self._drive and self._drive.run is not run:
+        if mdp is not old_mdp:
             self._drive = None
         if self.playing or had_ended:
             self._begin_playing(run)
@@ -131,7 +135,7 @@ class Player:
 
     def play(self) -> None:
         """A learner pauses at its usual limit after the last edit, and then at each tenfold of it."""
-        self._begin_playing(self._current_run())
+        self._begin_playing(self.current_run())
 
     def _begin_playing(self, run: RecordedRun) -> None:
         axis, span = run.algorithm.axis, run.algorithm.default_limit or NEVER
@@ -146,19 +150,19 @@ class Player:
         self.playing, self._goal = False, None
 
     def step(self, unit: Unit, count: int = 1) -> None:
-        self._aim(self._current_run().after(unit, count))
+        self._aim(self.current_run().after(unit, count))
 
     def finish(self) -> None:
-        self._aim(self._current_run().usual_end())
+        self._aim(self.current_run().usual_end())
 
     def step_back(self, unit: Unit) -> None:
-        run = self._current_run()
+        run = self.current_run()
         self.curves.keep_episodes(run)
         self._aim(None)
         run.step_back(unit)
 
     def seek(self, unit: Unit, count: int) -> None:
-        run = self._current_run()
+        run = self.current_run()
         self.curves.keep_episodes(run)
         self._aim(run.begin_seek(unit, count))
 
@@ -166,7 +170,7 @@ class Player:
         self.playing, self._at_limit, self._drive, self._goal = False, False, None, goal
 
     def drive(self, action: int, learn: bool) -> None:
-        run = self._current_run()
+        run = self.current_run()
         self.pause()
         learn = learn and getattr(run.algorithm, "can_be_driven", False)
         if self._drive and (self._drive.run is run) == learn:
@@ -184,7 +188,7 @@ class Player:
         """Does a slice. Gives the seconds until there is more to do, or None if there is nothing."""
         if self.view.source != "run":
             return None
-        run = self._current_run()
+        run = self.current_run()
         if self._goal:
             if self._advance(run, self._goal):
                 self._goal = None
@@ -231,11 +235,11 @@ class Player:
     def snapshot(self, can_search: bool = True) -> Snapshot:
         view = self.view
         if view.source != "run":
-            mdp = self._compiled(self._pending.world) if self._pending else self._current_run().mdp
+            mdp = self._compiled(self._world)
             if not (self._exact and self._exact.answers(mdp, view)):
                 self._exact = Exact(mdp, view, self._checkpoint)
             return self._exact.snapshot(view, self.visible)
-        run = self._current_run()
+        run = self.current_run()
         self.curves.watched = run.world.index(view.cell) if view.cell and run.world.contains(view.cell) else None
         thorough = can_search and (run.world.cells.size <= SMALL_WORLD or not (self.playing or self._goal))
         return snapshot_of_run(run, view, self.visible, self._answers, thorough)
@@ -254,6 +258,10 @@ class Player:
 
     def driven(self) -> Driven | None:
         return self._drive and Driven(self._drive.moves, self._drive.agent, self._drive.run is self.run)
+
+
+def _is_set_up(run: RecordedRun, setup: Setup) -> bool:
+    return (setup.settings, setup.seed) == (run.task.settings, run.task.seed) and setup.world.acts_as(run.world)
 
 
 def _has_reached(run: RecordedRun, until: Until) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -19,9 +20,10 @@ from engine.mdp.model import MDP
 from engine.mdp.path import likely_path
 from engine.runs import measures
 from engine.runs.curves import Answers
+from engine.runs.measures import learns_q
 from engine.runs.outcome import LastUpdate, Result, Status, last_update, present_equation, status_of
 from engine.runs.run import Run
-from engine.view import View
+from engine.view import Heat, View
 from engine.world.edits import Area, whole
 from engine.world.world import World
 
@@ -43,7 +45,7 @@ class Moment:
     target_label: str  # English; show it through `tr`
     moves: Array  # the newest, of MOVE, oldest first
     updates: Array  # likewise, of UPDATE
-    agent: int | None  # its cell, while an episode is under way
+    is_mid_sweep: bool  # a planner has done some of its states, and not all
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,10 +73,47 @@ class Snapshot:
     paths: list[Ints] = field(default_factory=list)
     equation: Equation | None = None  # of the view's cell
     moment: Moment | None = None  # None for an exact answer
+    _levels: dict[Heat, tuple[float, float] | None] = field(default_factory=dict, init=False, repr=False)
 
     @property
     def world(self) -> World:
         return self.mdp.world
+
+    @cached_property
+    def is_known(self) -> Mask:
+        """The cells that have a value: the states, less those that a learner has yet to visit."""
+        known = np.append(self.world.is_state, False)
+        if self.cell_visits is None or generalises(self.moment):
+            return known
+        return known & ((self.cell_visits > 0) | ~self.mdp.model.can_act)
+
+    @property
+    def learns_each_pair(self) -> bool:
+        """Its q is a table of its own, in which an action that was never tried has no estimate."""
+        return self.moment is not None and learns_q(self.moment.algorithm) and not generalises(self.moment)
+
+    def heat(self, heat: Heat) -> Array | None:
+        """What that heatmap shows for each cell. Q wedges lie on bare ground."""
+        return {"values": self.values, "error": self.errors, "visits": self.cell_visits}.get(heat)
+
+    def levels(self, heat: Heat) -> tuple[float, float] | None:
+        """The least and the greatest finite number of a heatmap."""
+        if heat not in self._levels:
+            table, known = self.heat(heat), self.is_known
+            if heat == "q":
+                table, known = self.q, self.world.can_act[self.area.slices][..., None]
+            self._levels[heat] = None if table is None else _finite_range(table, known)
+        return self._levels[heat]
+
+
+def _finite_range(table: Array, known: Mask) -> tuple[float, float]:
+    numbers = table[known & np.isfinite(table)]
+    return (float(numbers.min()), float(numbers.max())) if numbers.size else (0.0, 0.0)
+
+
+def generalises(moment: Moment | None) -> bool:
+    """A network has an estimate for cells that it has never visited."""
+    return moment is not None and moment.settings.get("inputs") == "coordinates"
 
 
 def _covered(world: World, visible: Area | None) -> tuple[Area, Ints]:
@@ -98,14 +137,22 @@ def _paths(mdp: MDP, policy: Ints, values: Floats) -> list[Ints]:
 
 def moment_of(run: Run) -> Moment:
     clock, task = clock_of(run.state), run.task
-    moves, updates, agent = np.empty(0, MOVE), np.empty(0, UPDATE), None
+    moves, updates = np.empty(0, MOVE), np.empty(0, UPDATE)
     if isinstance(run.algorithm, Learner):
         moves = newest(run.state.agent.moves, run.count("steps"))
         updates = newest(run.state.agent.updates, int(clock["updates"]))
-        agent = int(clock["cell"]) if clock["cell"] >= 0 else None
     did, label = Did(clock["did"]), measures.target_of(run).label
     return Moment(
-        run.algorithm, task.settings, task.seed, run.counts(), did, last_update(run), label, moves, updates, agent
+        run.algorithm,
+        task.settings,
+        task.seed,
+        run.counts(),
+        did,
+        last_update(run),
+        label,
+        moves,
+        updates,
+        bool(clock["cursor"]),
     )
 
 
@@ -129,7 +176,8 @@ def snapshot_of_run(
         # Where every action ties, an unfinished run has no opinion yet.
         undecided = result.best.all(axis=1) & (mdp.model.actions > 1) & (not run.finish)
         paths = _paths(mdp, np.where(undecided, -1, result.policy), values) if has_path else []
-    if tables.visits is not None and not getattr(run.algorithm, "learns_by_gradient", False):
+    moment = moment_of(run)
+    if tables.visits is not None and not generalises(moment):
         best &= tables.visits.any(axis=1)[:, None]
 
     errors = mistakes = None
@@ -156,7 +204,7 @@ def snapshot_of_run(
         mistakes,
         paths,
         None if cell is None else present_equation(run, values, cell),
-        moment_of(run),
+        moment,
     )
 
 

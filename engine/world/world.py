@@ -120,9 +120,12 @@ class World:
 
     def cell_rewards(self) -> Floats:
         """What each cell pays, before noise."""
+        return self.layer_or("reward", self.kind_rewards()[self.cells])
+
+    def kind_rewards(self) -> Floats:
+        """What each kind of Cell pays where no reward is painted."""
         paid = self.rewards
-        by_kind = np.array([paid.floor, paid.floor, 0.0, paid.goal, paid.forbidden, paid.hole, paid.cliff])
-        return self.layer_or("reward", by_kind[self.cells])
+        return np.array([paid.floor, paid.floor, 0.0, paid.goal, paid.forbidden, paid.hole, paid.cliff])
 
     def layer_or(self, name: Layer, unpainted: Floats | float) -> Floats:
         return np.where(np.isnan(self.layer(name)), unpainted, self.layer(name))

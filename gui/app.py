@@ -1,0 +1,90 @@
+"""Starts the program: the studio, its window, and the features that plug into the window."""
+
+import gc
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from pyqtgraph.util.garbage_collector import GarbageCollector
+from PySide6.QtCore import QLibraryInfo, QLocale, QObject, Qt, QTimer, QTranslator
+from PySide6.QtGui import QPixmapCache
+from PySide6.QtWidgets import QApplication
+
+from engine.language import current_language, set_language
+from gui.compare import feature as compare
+from gui.explain import feature as explain
+from gui.figures import feature as figures
+from gui.homework import feature as homework
+from gui.lessons import feature as lessons
+from gui.preferences import Preferences
+from gui.safety import feature as safety
+from gui.studio import Studio
+from gui.theme import THEMES, apply_theme, icon
+from gui.window import MainWindow
+
+FEATURES: tuple[Callable[[MainWindow], None], ...] = tuple(
+    each.install for each in (explain, compare, homework, figures, lessons, safety)
+)
+_STAMP_CACHE_KILOBYTES = 64_000
+
+
+class Application(QObject):
+    def __init__(self, preferences: Preferences) -> None:
+        super().__init__()
+        self._translator = QTranslator(self)
+        self._apply(preferences)
+        self.studio = Studio(preferences)
+        self.window = self._build()
+        self.studio.runner.worker.start()
+
+    def _apply(self, preferences: Preferences) -> None:
+        set_language(preferences.language or current_language())
+        # For Qt's own dialogs.
+        self._translator.load(
+            f"qtbase_{current_language()}", QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)
+        )
+        QApplication.installTranslator(self._translator)
+        apply_theme(THEMES[preferences.theme])
+        QPixmapCache.setCacheLimit(_STAMP_CACHE_KILOBYTES)
+
+    def _build(self) -> MainWindow:
+        window = MainWindow(self.studio)
+        window.setWindowIcon(icon("grid-large"))
+        for install in FEATURES:
+            install(window)
+        window.side.show_panel()
+        window.restyled.connect(self._rebuild, Qt.ConnectionType.QueuedConnection)
+        window.closed.connect(self.studio.close)
+        window.show()
+        return window
+
+    def _rebuild(self) -> None:
+        old = self.window
+        self._apply(self.studio.preferences)
+        self.window = self._build()
+        old.hide()
+        old.deleteLater()
+        self.studio.refresh()
+
+
+def open_window(path: Path | None = None, language: str | None = None) -> int:
+    """`language` overrides the remembered one."""
+    qt = QApplication(sys.argv[:1])
+    qt.setApplicationName("Gridworld Studio")
+    # Whenever the window's thread gives up the GIL, it waits this long for the worker to hand it back.
+    sys.setswitchinterval(0.0005)
+    # A collection on the worker's thread could destroy a widget there.
+    collector = GarbageCollector()
+    set_language(language or ("zh_CN" if QLocale.system().language() == QLocale.Language.Chinese else "en"))
+    preferences = Preferences.load()
+    preferences.language = None if language else preferences.language
+    application = Application(preferences)
+    gc.freeze()
+    QTimer.singleShot(0, application.studio.runner.worker.warming.begin)
+    if path:
+        QTimer.singleShot(0, lambda: application.window.files.open_path(path))
+    try:
+        return qt.exec()
+    finally:
+        collector.timer.stop()
+        application.studio.close()

@@ -1,0 +1,1 @@
+"""The grid on screen: its picture, its camera and its tools."""

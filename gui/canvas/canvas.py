@@ -1,0 +1,213 @@
+"""The main grid: it shows the studio's scene, and turns the mouse into gestures."""
+
+from PySide6.QtCore import QEvent, Qt, QTimer
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QPainter
+
+from engine.language import tr
+from engine.world.edits import Area
+from engine.world.rules import Position
+from engine.world.world import Cell
+from gui.canvas import marks, tools
+from gui.canvas.brush_marks import brush_mark
+from gui.canvas.camera import Placement
+from gui.canvas.frame import Frame, faded, pen
+from gui.canvas.grid_view import GridView
+from gui.canvas.kit import Kit
+from gui.canvas.scene import Scene
+from gui.studio import Studio
+
+PRESENTATION_SCALE = 1.7
+# Values that wait this many milliseconds for an edit are dimmed. Dimming at once would flicker under the brush.
+_STALE_AFTER = 100
+_SHAPES = {"brush": tools.Freehand, "eraser": tools.Freehand, "line": tools.Straight, "rectangle": tools.Rectangle}
+
+
+def scene_of(studio: Studio, is_stale: bool = False) -> Scene:
+    scale = PRESENTATION_SCALE if studio.is_presenting else 1.0
+    return Scene(studio.world, studio.snapshot, studio.view, studio.theme, None, studio.runner.driven, scale, is_stale)
+
+
+class Canvas(GridView):
+    def __init__(self, studio: Studio, kit: Kit) -> None:
+        super().__init__(scene_of(studio))
+        self._studio, self._kit = studio, kit
+        self._gesture: tools.Gesture | None = None
+        self._gesture_name = ""
+        self._last_cell: Position | None = None
+        self._holds_space = False
+        self._staleness = QTimer(self, singleShot=True, interval=_STALE_AFTER)
+        self._staleness.timeout.connect(self._dim)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setAttribute(Qt.WidgetAttribute.WA_InputMethodEnabled, False)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
+        for signal in (studio.shown, studio.view_changed, studio.presenting_changed):
+            signal.connect(self._refresh)
+        studio.world_changed.connect(self._on_world)
+        studio.opened.connect(self._on_opened)
+        studio.marked.connect(self._on_marked)
+        self.hovered.connect(studio.hovered)
+        self.framed.connect(self._on_framed)
+        kit.changed.connect(self._on_kit)
+
+    @property
+    def is_dragging(self) -> bool:
+        return self._gesture is not None
+
+    def _refresh(self) -> None:
+        if self._studio.runner.is_current:
+            self._staleness.stop()
+        elif not self._staleness.isActive():
+            self._staleness.start()
+        is_stale = self.scene.is_stale and not self._studio.runner.is_current
+        self.show_scene(scene_of(self._studio, is_stale))
+
+    def _dim(self) -> None:
+        if self._studio.snapshot and not self.scene.is_stale:
+            self.show_scene(scene_of(self._studio, is_stale=True))
+
+    def _on_world(self) -> None:
+        is_resized = self._studio.world.shape != self.scene.world.shape
+        self._refresh()
+        if is_resized:
+            self._on_opened()
+
+    def _on_opened(self) -> None:
+        self._gesture = self._last_cell = self.pointer = None
+        self._refresh()
+        self.camera.fit()
+
+    def _on_framed(self) -> None:
+        self._studio.set_visible(self.detailed_area)
+
+    def _on_marked(self) -> None:
+        self.light_up(*self._studio.highlight)
+
+    def _on_kit(self) -> None:
+        is_pointing = self._kit.tool == "select"
+        self.setCursor(Qt.CursorShape.ArrowCursor if is_pointing else Qt.CursorShape.CrossCursor)
+        self.update()
+
+    def pans_with(self, event: QMouseEvent) -> bool:
+        return self._holds_space or event.button() == Qt.MouseButton.MiddleButton
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if self.pans_with(event) or self._gesture:
+            super().mousePressEvent(event)
+            return
+        cell, world = self.placement.cell_at(event.position()), self._studio.world
+        if self._kit.tool == "picker" or event.modifiers() & Qt.KeyboardModifier.AltModifier:
+            if world.contains(cell):
+                self._kit.pick(world, cell)
+            return
+        self._gesture = self._begin(cell, event)
+        self._follow(cell)
+
+    def _begin(self, cell: Position, event: QMouseEvent) -> tools.Gesture:
+        kit, world, selection = self._kit, self._studio.world, self._studio.selection
+        erases = kit.tool == "eraser" or event.button() == Qt.MouseButton.RightButton
+        apply = kit.erased if erases else kit.painted
+        gesture: tools.Gesture
+        if kit.tool == "select":
+            is_inside = selection is not None and selection.contains(cell)
+            gesture = tools.Moving(world, cell, selection) if selection and is_inside else tools.Selecting(world, cell)
+        elif kit.brush == "teleport" and not erases:
+            gesture = tools.Linking(world, cell, kit.values["teleport"])
+        elif kit.tool == "fill":
+            gesture = tools.Fill(world, cell, apply, kit.target)
+        else:
+            joins = event.modifiers() & Qt.KeyboardModifier.ShiftModifier and self._last_cell
+            gesture = _SHAPES[kit.tool](world, joins or cell, apply)
+        self._gesture_name = tr("Erase") if erases and kit.tool != "select" else tr(gesture.name)
+        return gesture
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        super().mouseMoveEvent(event)
+        if self._gesture and (cell := self.placement.cell_at(event.position())) != self._last_cell:
+            self._follow(cell)
+
+    def _follow(self, cell: Position) -> None:
+        assert self._gesture
+        studio, gesture, self._last_cell = self._studio, self._gesture, cell
+        world = gesture.to(cell)
+        if not world.acts_as(studio.world):
+            studio.document.preview(world)
+        if isinstance(gesture, tools.Selecting | tools.Moving):
+            area = gesture.selection
+            held = cell if isinstance(gesture, tools.Moving) else gesture.start
+            studio.select(area, held if area and area.contains(held) else None)
+        self.update()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        super().mouseReleaseEvent(event)
+        if self._gesture and not event.buttons() & (Qt.MouseButton.LeftButton | Qt.MouseButton.RightButton):
+            gesture, self._gesture = self._gesture, None
+            if isinstance(gesture, tools.Linking) and not self._studio.document.is_previewing:
+                self._studio.said.emit(
+                    tr("Drag from one state to another. A teleport cannot start where the episode ends.")
+                )
+            self._studio.document.commit(self._gesture_name)
+            self.update()
+
+    def cancel_drag(self) -> None:
+        if gesture := self._gesture:
+            self._gesture = None
+            self._studio.document.cancel()
+            if isinstance(gesture, tools.Moving):
+                gesture.to(gesture.start)
+                self._studio.select(gesture.selection)
+            self.update()
+
+    def event(self, event: QEvent) -> bool:
+        # In the middle of a drag, keys must not undo, open or paste under it.
+        if event.type() == QEvent.Type.ShortcutOverride and self._gesture:
+            event.accept()
+            return True
+        return super().event(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Space:
+            self._holds_space = True
+            self.setCursor(Qt.CursorShape.OpenHandCursor)
+        elif event.key() == Qt.Key.Key_Escape and self._gesture:
+            self.cancel_drag()
+        else:
+            event.ignore()
+
+    def keyReleaseEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Space and not event.isAutoRepeat():
+            self._holds_space = False
+            self._on_kit()
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        self._holds_space = False
+        if self._gesture:
+            self._gesture = None
+            self._studio.document.commit(self._gesture_name)
+        self._on_kit()
+
+    def draw_over(self, painter: QPainter, placement: Placement) -> None:
+        super().draw_over(painter, placement)
+        studio, theme = self._studio, self.scene.theme
+        if studio.flagged is not None and studio.flagged.shape == self.scene.world.shape and placement.size >= 2:
+            frame = Frame(painter, self.scene, placement)
+            frame.stamp(*frame.crop(studio.flagged).nonzero(), marks.cross, theme.focus)
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        if area := studio.selection:
+            for colour, width in ((theme.base, 6), (theme.accent, 3)):
+                painter.setPen(pen(colour, width * self.scene.scale))
+                painter.drawRect(placement.rect(area))
+        if self._gesture and self._gesture.link:
+            painter.setPen(pen(marks.PORTAL, 2, Qt.PenStyle.DotLine))
+            painter.drawLine(placement.centre(self._gesture.start), placement.centre(self._gesture.link))
+        if self.pointer and not self._gesture:
+            self._draw_preview(painter, placement, self.pointer)
+
+    def _draw_preview(self, painter: QPainter, placement: Placement, cell: Position) -> None:
+        kit, theme = self._kit, self.scene.theme
+        painter.setPen(pen(faded(theme.text, 0.7), 1.5))
+        painter.drawRect(placement.rect(Area.between(cell, cell)))
+        if kit.tool not in ("select", "picker"):
+            painter.setOpacity(0.4 if isinstance(kit.brush, Cell) else 0.8)
+            brush = Cell.FLOOR if kit.tool == "eraser" else kit.brush
+            frame = Frame(painter, self.scene, placement)
+            frame.mark_at(placement.centre(cell), placement.size, brush_mark, brush, kit.values.get(brush, 0), theme)

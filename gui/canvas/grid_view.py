@@ -1,0 +1,116 @@
+"""A widget that shows a Scene, and zooms and pans."""
+
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPixmap, QResizeEvent, QWheelEvent
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from engine.language import tr
+from engine.world.edits import Area
+from engine.world.rules import Position
+from gui.canvas.camera import Camera, Placement
+from gui.canvas.frame import SMALLEST_FOR_ARROWS, faded, pen
+from gui.canvas.picture import draw_scene, place
+from gui.canvas.scene import Scene
+
+
+class GridView(QWidget):
+    hovered = Signal(object)  # with a Position, or None
+    framed = Signal()  # `detailed_area` may be new
+
+    def __init__(self, scene: Scene, camera: Camera | None = None) -> None:
+        super().__init__()
+        self.scene, self.camera = scene, camera or Camera()
+        self.pointer: Position | None = None
+        self._lit: tuple[Position, ...] = ()
+        self._picture: QPixmap | None = None  # Kept, so that a moving pointer costs only a copy.
+        self._held_at: QPointF | None = None
+        self.camera.moved.connect(self._reframe)
+        self.setMouseTracking(True)
+        self.setMinimumSize(160, 140)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.setAccessibleName(tr("Grid"))
+
+    @property
+    def placement(self) -> Placement:
+        return place(self.scene, QRectF(self.rect()), self.camera)
+
+    @property
+    def detailed_area(self) -> Area:
+        """The cells whose tables by action can be seen, with a rim for panning."""
+        placement = self.placement
+        if placement.size < SMALLEST_FOR_ARROWS:
+            return Area(0, 0, 0, 0)
+        seen, rim = placement.visible, 8
+        return Area(seen.top - rim, seen.left - rim, seen.bottom + rim, seen.right + rim)
+
+    def show_scene(self, scene: Scene) -> None:
+        self.scene, self._picture = scene, None
+        self.update()
+
+    def light_up(self, *cells: Position) -> None:
+        self._lit = cells
+        self.update()
+
+    def zoom(self, factor: float) -> None:
+        self.camera.zoom(self.placement, factor, self.placement.viewport.center())
+
+    def _reframe(self) -> None:
+        self.show_scene(self.scene)
+        self.framed.emit()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        density = self.devicePixelRatioF()
+        if self._picture is None or self._picture.devicePixelRatio() != density:
+            self._picture = QPixmap(self.size() * density)
+            self._picture.setDevicePixelRatio(density)
+            with QPainter(self._picture) as painter:
+                draw_scene(painter, self.scene, QRectF(self.rect()), self.camera)
+        with QPainter(self) as painter:
+            painter.drawPixmap(0, 0, self._picture)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            placement = self.placement
+            painter.setClipRect(placement.viewport.adjusted(-2, -2, 2, 2))
+            self.draw_over(painter, placement)
+
+    def draw_over(self, painter: QPainter, placement: Placement) -> None:
+        colour = self.scene.theme.path
+        painter.setPen(pen(colour, 4 * self.scene.scale))
+        painter.setBrush(faded(colour, 0.3))
+        for cell in self._lit:
+            painter.drawRect(placement.cell_rect(cell))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._reframe()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        self.camera.zoom(self.placement, 1.25 ** (event.angleDelta().y() / 120), event.position())
+
+    def pans_with(self, event: QMouseEvent) -> bool:
+        return event.button() in (Qt.MouseButton.LeftButton, Qt.MouseButton.MiddleButton)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if self.pans_with(event):
+            self._held_at = event.position()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._held_at is not None:
+            self.camera.pan(self.placement, event.position() - self._held_at)
+            self._held_at = event.position()
+        placement = self.placement
+        cell = placement.cell_at(event.position())
+        self._point_at(
+            cell if placement.bounds.contains(event.position()) and self.scene.world.contains(cell) else None
+        )
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self._held_at = None
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._point_at(None)
+
+    def _point_at(self, cell: Position | None) -> None:
+        if cell != self.pointer:
+            self.pointer = cell
+            self.hovered.emit(cell)
+            self.update()

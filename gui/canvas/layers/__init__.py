@@ -1,0 +1,1 @@
+"""One file for each layer of the picture. Each draws a `Frame`."""

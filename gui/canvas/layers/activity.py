@@ -1,0 +1,130 @@
+"""What the algorithm is doing: the cell being updated, the agent and its trail."""
+
+from itertools import takewhile
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, Qt
+from PySide6.QtGui import QColor, QPainter
+
+from engine.algorithms.records import Did
+from engine.arrays import Array, Record
+from engine.language import later, tr
+from engine.mdp.model import BUMP, CLIFF, GUST, SLIP, TELEPORT
+from engine.runs.snapshot import Moment
+from engine.world.rules import OFFSET
+from gui.canvas import marks
+from gui.canvas.frame import Frame, faded, pen
+
+_TRAIL = 16
+_SMALLEST_AGENT = 30  # as the side of its cell
+_REHEARSALS = {
+    Did.RETURN: (later("backward pass"), Qt.PenStyle.SolidLine),
+    Did.REPLAY: (later("replayed"), Qt.PenStyle.DashLine),
+    Did.PLAN: (later("planned"), Qt.PenStyle.DotLine),
+}
+_UPDATES = (Did.BACKUP, Did.IMPROVE, Did.LEARN, Did.ACTOR, *_REHEARSALS)
+
+
+def _explored(painter: QPainter) -> None:
+    painter.setPen(pen("#ffffff", 0.08))
+    painter.setBrush(QColor("#e69f00"))
+    painter.drawPolygon(marks.polygon((0, -0.5), (0.5, 0), (0, 0.5), (-0.5, 0)))
+
+
+def _slipped(painter: QPainter) -> None:
+    _disc(painter, marks.ICE)
+    painter.drawPolyline(marks.polygon((-0.3, 0.1), (-0.1, -0.15), (0.1, 0.15), (0.3, -0.1)))
+
+
+def _blown(painter: QPainter) -> None:
+    _disc(painter, marks.WIND)
+    for left in (-0.22, 0.04):
+        painter.drawPolyline(marks.polygon((left, -0.2), (left + 0.2, 0), (left, 0.2)))
+
+
+def _bumped(painter: QPainter) -> None:
+    painter.setPen(pen("#ffffff", 0.06))
+    painter.setBrush(QColor(marks.LOSS))
+    turns = np.arange(16) * np.pi / 8
+    radii = np.tile([0.6, 0.3], 8)
+    painter.drawPolygon(marks.polygon(*zip(radii * np.cos(turns), radii * np.sin(turns), strict=True)))
+
+
+def _disc(painter: QPainter, colour: str) -> None:
+    painter.setBrush(QColor(colour))
+    painter.setPen(pen("#ffffff", 0.1))
+    painter.drawEllipse(marks.CELL)
+
+
+_EVENTS = {SLIP: (later("slipped"), _slipped), GUST: (later("gust"), _blown), BUMP: (later("bumped"), _bumped)}
+
+
+def draw_activity(frame: Frame) -> None:
+    driven, moment = frame.scene.driven, frame.snapshot and frame.snapshot.moment
+    if moment and frame.view.focus and (not driven or driven.is_learned):
+        _draw_updates(frame, moment)
+    if driven:
+        _draw_walk(frame, driven.moves, driven.agent, frame.theme.focus)
+    elif moment and frame.view.focus and len(moment.moves):
+        actors = np.unique(moment.moves["actor"]).tolist()
+        for actor in actors:
+            colour = frame.theme.lines[actor % len(frame.theme.lines)] if len(actors) > 1 else frame.theme.focus
+            _draw_walk(frame, moment.moves[moment.moves["actor"] == actor], None, colour)
+
+
+def _draw_updates(frame: Frame, moment: Moment) -> None:
+    colour, size = frame.theme.focus, max(frame.size, 8)
+    # The updates since the last one that came straight from a move, or since this backward pass began.
+    newest_first = moment.updates[::-1] if moment.did != Did.MOVE else ()
+    batch = list(takewhile(lambda update: update["did"] in _REHEARSALS, newest_first))
+    if batch and batch[0]["did"] == Did.RETURN and len(moment.moves):
+        began = moment.counts["steps"] - 1 - moment.moves[-1]["time"]
+        batch = [update for update in batch if update["step"] >= began]
+    for cell, did in {int(update["cell"]): Did(update["did"]) for update in batch}.items():
+        label, style = _REHEARSALS[did]
+        frame.mark_at(_centre(frame, cell), size * 0.8, marks.outline, frame.theme.accent, style)
+        frame.legend[tr(label)] = marks.outline, (frame.theme.accent, style)
+    # A finished sweep has updated every cell, so none stands out.
+    if moment.last_update and moment.did in _UPDATES and (len(moment.moves) or moment.is_mid_sweep):
+        frame.mark_at(_centre(frame, moment.last_update.record["cell"]), size * 1.1, marks.outline, colour)
+        frame.legend[tr("just updated")] = marks.outline, (colour,)
+
+
+def _centre(frame: Frame, cell: int) -> QPointF:
+    return frame.placement.centre(frame.world.position(cell))
+
+
+def _draw_walk(frame: Frame, moves: Array, standing: int | None, colour: str) -> None:
+    size, end = max(frame.size, _SMALLEST_AGENT), frame.world.cells.size
+    trail = moves[-min(_TRAIL, int(moves[-1]["time"]) + 1) :] if len(moves) else moves
+    for age, move in reversed(list(enumerate(trail[::-1]))):
+        opacity = 1 - age / _TRAIL
+        way = QLineF(_centre(frame, move["cell"]), _centre(frame, move["cell" if move["next"] == end else "next"]))
+        style = Qt.PenStyle.DotLine if move["event"] & (CLIFF | TELEPORT) else Qt.PenStyle.SolidLine
+        frame.painter.setPen(pen(faded(colour, 0.7 * opacity), max(2, frame.size * 0.06), style))
+        frame.painter.drawLine(way)
+        frame.painter.setOpacity(opacity)
+        _draw_events(frame, move, way, size * 0.24)
+        frame.painter.setOpacity(1)
+    if standing is None and len(moves):
+        standing = int(moves[-1]["cell" if moves[-1]["next"] == end else "next"])
+    if standing is not None:
+        frame.mark_at(_centre(frame, standing), size, marks.agent, colour)
+    # The whole key from the first move on, so that it does not flicker.
+    world = frame.world
+    can_happen = {SLIP: world.rules.slip or "slip" in world.layers, GUST: world.rules.gusty, BUMP: True}
+    frame.legend |= {tr(label): (mark, ()) for event, (label, mark) in _EVENTS.items() if can_happen[event]}
+    if not frame.scene.driven:
+        frame.legend[tr("explored")] = _explored, ()
+
+
+def _draw_events(frame: Frame, move: Record, way: QLineF, size: float) -> None:
+    """The choice is marked where the agent meant to go, and what chance did, half way along where it went."""
+    action = frame.world.rules.actions[move["action"]]
+    down, right = OFFSET[action]
+    meant = QPointF(right, down) * frame.size if action != "stay" else QPointF(0.7, 0.3) * frame.size
+    if move["explored"]:
+        frame.mark_at(way.p1() + meant * 0.28, size * 0.8, _explored)
+    spot = way.p1() + meant * 0.5 if move["event"] & (BUMP | CLIFF) or way.isNull() else way.center()
+    for index, mark in enumerate(mark for event, (_, mark) in _EVENTS.items() if move["event"] & event):
+        frame.mark_at(spot + QPointF(index * size * 0.8, 0), size, mark)

@@ -1,0 +1,73 @@
+"""What surrounds the grid: row and column numbers, the colour bar and the legend."""
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFontMetricsF, QLinearGradient
+
+from engine.language import later, tr
+from gui.canvas.frame import Frame, font_of, pen
+from gui.words import number
+
+_HEAT_TITLES = {"values": "v(s)", "q": "q(s,a)", "error": later("error"), "visits": later("visits")}
+_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+_STOPS = 33
+
+
+def draw_rulers(frame: Frame) -> None:
+    """From 1, as in the books."""
+    scale, bounds, area = frame.scene.scale, frame.placement.bounds, frame.area
+    font, colour = font_of(11 * scale), frame.theme.faint
+    room = (len(str(max(area.bottom, area.right))) * 7 + 4) * scale
+    every = next(
+        step for step in (1, 2, 5, 10, 20, 50, 100, 200, 500, 10**9) if step * frame.size >= room * min(step, 2)
+    )
+    for column in range(-(-(area.left + 1) // every) * every, area.right + 1, every):
+        if bounds.left() <= (x := frame.placement.centre((0, column - 1)).x()) <= bounds.right():
+            frame.text(
+                QRectF(x, bounds.top() - 9 * scale, 0, 0), Qt.AlignmentFlag.AlignCenter, str(column), font, colour
+            )
+    for row in range(-(-(area.top + 1) // every) * every, area.bottom + 1, every):
+        if bounds.top() <= (y := frame.placement.centre((row - 1, 0)).y()) <= bounds.bottom():
+            frame.text(QRectF(bounds.left() - 5 * scale, y, 0, 0), _RIGHT, str(row), font, colour)
+
+
+def draw_colour_bar(frame: Frame) -> None:
+    if not frame.scale:
+        return
+    scale, bounds, viewport = frame.scene.scale, frame.placement.bounds, frame.placement.viewport
+    height = min(max(bounds.height(), 150 * scale), viewport.height()) - 12 * scale
+    bar = QRectF(bounds.right() + 12 * scale, 0, 12 * scale, height)
+    bar.moveTop(min(max(bounds.center().y() - height / 2, viewport.top()), viewport.bottom() - height))
+    shares = np.linspace(0, 1, _STOPS)
+    gradient = QLinearGradient(bar.bottomLeft(), bar.topLeft())
+    for share, pixel in zip(shares, frame.scale.pixels(np.array([*map(frame.scale.number_at, shares)])), strict=True):
+        gradient.setColorAt(share, QColor.fromRgba(int(pixel)))
+    frame.painter.setPen(pen(frame.theme.rule, 1))
+    frame.painter.setBrush(gradient)
+    frame.painter.drawRect(bar)
+    font, colour = font_of(11 * scale), frame.theme.text
+    frame.text(QRectF(bar.left(), bar.top() - 14 * scale, 0, 0), _LEFT, tr(_HEAT_TITLES[frame.view.heat]), font, colour)
+    for share in (0, 0.5, 1):
+        label = frame.scale.number_at(share)
+        text = number(round(label) if frame.view.heat == "visits" else label, 3)
+        text = text if len(text) <= 8 else f"{label:.1e}".replace("-", "−")
+        frame.text(QRectF(bar.right() + 4 * scale, bar.bottom() - share * height, 0, 0), _LEFT, text, font, colour)
+
+
+def draw_legend(frame: Frame, width: float) -> None:
+    """Centred under the grid, in smaller type if that is what fits."""
+    scale, bounds = frame.scene.scale, frame.placement.bounds
+    metrics = QFontMetricsF(font_of(11 * scale))
+    widths = [metrics.horizontalAdvance(label) + 32 * scale for label in frame.legend]
+    shrink = min(1.0, width / max(sum(widths), 1))
+    scale, total = scale * shrink, sum(widths) * shrink
+    middle = frame.placement.viewport.center().x()
+    x, y = (
+        max(min(bounds.center().x(), middle + 20 * scale) - total / 2, 0) + 6,
+        bounds.bottom() + 13 * frame.scene.scale,
+    )
+    for (label, (mark, variant)), room in zip(frame.legend.items(), widths, strict=True):
+        frame.mark_at(QPointF(x + 8 * scale, y), 13 * scale, mark, *variant)
+        frame.text(QRectF(x + 20 * scale, y, 0, 0), _LEFT, label, font_of(11 * scale), frame.theme.faint)
+        x += room * shrink

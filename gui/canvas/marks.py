@@ -1,0 +1,189 @@
+"""The shapes of terrain and paint, each for a cell of side 1 centred on the origin. Brushes show the same ones."""
+
+import math
+
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPolygonF
+
+from engine.world.layers import wind_parts
+from engine.world.rules import OFFSET, Action
+from engine.world.world import Cell
+from gui.canvas.frame import faded, pen
+
+CELL = QRectF(-0.5, -0.5, 1, 1)
+TERRAIN_COLOURS = {
+    Cell.START: "#6f4bd8",
+    Cell.GOAL: "#139447",
+    Cell.FORBIDDEN: "#e8790c",
+    Cell.HOLE: "#101216",
+    Cell.CLIFF: "#8a5a3c",
+}
+GAIN, LOSS, WIND, ICE, PORTAL = "#17753a", "#b3261e", "#5b7c99", "#3aa0d8", "#7a3fd1"
+_WHITE = "#ffffff"
+_CORNER, _CORNER_SIZE = -0.335, 0.23
+
+
+def _fill(painter: QPainter, colour: str | QColor, outline: str | None = None, width: float = 0.0) -> None:
+    painter.setBrush(QColor(colour))
+    painter.setPen(pen(outline, width) if outline else Qt.PenStyle.NoPen)
+
+
+def _stroke(painter: QPainter, colour: str | QColor, width: float) -> None:
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    painter.setPen(pen(colour, width))
+
+
+def polygon(*points: tuple[float, float]) -> QPolygonF:
+    return QPolygonF([QPointF(*point) for point in points])
+
+
+def angle_of(action: Action) -> float:
+    """In degrees, clockwise from right, as QPainter turns."""
+    down, right = OFFSET[action]
+    return math.degrees(math.atan2(down, right))
+
+
+def emblem(painter: QPainter, kind: Cell) -> None:
+    _fill(painter, TERRAIN_COLOURS[kind], _WHITE, 0.07)
+    painter.drawEllipse(CELL)
+    if kind == Cell.GOAL:
+        _fill(painter, _WHITE)
+        turns = [(0.38 if point % 2 == 0 else 0.16, point * math.pi / 5) for point in range(10)]
+        painter.drawPolygon(polygon(*((radius * math.sin(turn), -radius * math.cos(turn)) for radius, turn in turns)))
+    elif kind == Cell.FORBIDDEN:
+        _stroke(painter, _WHITE, 0.13)
+        painter.drawLines([QLineF(-0.19, -0.19, 0.19, 0.19), QLineF(-0.19, 0.19, 0.19, -0.19)])
+    elif kind == Cell.START:
+        letter = QPainterPath(QPointF(0.15, -0.2))
+        letter.cubicTo(0.0, -0.33, -0.33, -0.15, 0, -0.01)
+        letter.cubicTo(0.34, 0.13, 0.02, 0.35, -0.16, 0.2)
+        _stroke(painter, _WHITE, 0.11)
+        painter.drawPath(letter)
+
+
+def terrain(painter: QPainter, kind: Cell, in_corner: bool) -> None:
+    """A frame and an emblem, so that the kind can be told under any heatmap and without colour."""
+    colour = TERRAIN_COLOURS[kind]
+    if kind == Cell.CLIFF:
+        _stroke(painter, "#e9d3bd", 0.06)
+        painter.drawPolyline(polygon((-0.36, 0.25), (-0.18, -0.05), (0, 0.25), (0.18, -0.05), (0.36, 0.25)))
+        return
+    if kind == Cell.FORBIDDEN:
+        _stroke(painter, faded(colour, 0.3), 0.04)
+        for reach in (-0.15, 0.15, 0.45):
+            painter.drawLines(
+                [QLineF(-0.45, reach, reach, -0.45), QLineF(0.45, -reach, -reach, 0.45)][: 1 + (reach < 0.4)]
+            )
+    _stroke(painter, colour, 0.06)
+    painter.drawRect(CELL.adjusted(0.04, 0.04, -0.04, -0.04))
+    if in_corner:
+        painter.translate(_CORNER, _CORNER)
+    painter.scale(*[_CORNER_SIZE if in_corner else 0.46] * 2)
+    emblem(painter, kind)
+
+
+def solid(painter: QPainter, colour: str) -> None:
+    painter.fillRect(CELL, QColor(colour))
+
+
+def outline(painter: QPainter, colour: str, style: Qt.PenStyle = Qt.PenStyle.SolidLine) -> None:
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    painter.setPen(pen(colour, 0.1, style))
+    painter.drawRect(CELL.adjusted(0.08, 0.08, -0.08, -0.08))
+
+
+def coin(painter: QPainter, is_gain: bool, in_corner: bool = True) -> None:
+    """A painted reward, where its number does not fit."""
+    painter.translate(*[(0, 0), (0.24, -0.24)][in_corner])
+    painter.scale(*[0.4 if in_corner else 0.8] * 2)
+    _fill(painter, GAIN if is_gain else LOSS, _WHITE, 0.08)
+    painter.drawPolygon(polygon((0, -0.55), (0.55, 0), (0, 0.55), (-0.55, 0)))
+    _stroke(painter, _WHITE, 0.12)
+    painter.drawLines([QLineF(-0.2, 0, 0.2, 0), QLineF(0, -0.2, 0, 0.2)][: 1 + is_gain])
+
+
+def noise(painter: QPainter) -> None:
+    _fill(painter, GAIN)
+    painter.drawPolygon(polygon((0.3, -0.06), (0.38, -0.2), (0.46, -0.06)))
+    _fill(painter, LOSS)
+    painter.drawPolygon(polygon((0.3, -0.02), (0.38, 0.12), (0.46, -0.02)))
+
+
+def ice(painter: QPainter, chance: float) -> None:
+    """More waves for more slip, and a level line for none."""
+    _stroke(painter, faded(ICE, 0.6), 0.04)
+    for height in (0.12, -0.06, -0.24)[: 1 + (chance > 0.25) + (chance > 0.5)]:
+        wave, swing = QPainterPath(QPointF(-0.42, height)), 0.2 if chance else 0
+        wave.cubicTo(-0.28, height - swing, -0.14, height + swing, 0, height)
+        wave.cubicTo(0.14, height - swing, 0.28, height + swing, 0.42, height)
+        painter.drawPath(wave)
+
+
+def wind(painter: QPainter, code: float) -> None:
+    """A chevron for each unit of strength."""
+    direction, strength = wind_parts(code)
+    painter.rotate(90 * direction)
+    gap = min(0.2, 0.6 / strength)
+    _stroke(painter, faded(WIND, 0.5), min(0.07, gap / 2))
+    for index in range(strength):
+        height = (index - (strength - 1) / 2) * gap
+        painter.drawPolyline(polygon((-0.36, height + 0.1), (0, height - 0.1), (0.36, height + 0.1)))
+
+
+def portal(painter: QPainter) -> None:
+    _stroke(painter, faded(PORTAL, 0.75), 0.05)
+    painter.drawEllipse(QPointF(), 0.42, 0.42)
+
+
+def arrow(painter: QPainter, angle: float | None, length: float, colour: str, width: float, lift: float = 0) -> None:
+    """From the centre, `lift` above the cell's. An angle of None is `stay`, a ring."""
+    painter.translate(0, -lift)
+    if angle is None:
+        _stroke(painter, colour, width)
+        painter.drawEllipse(QPointF(), 0.04 + length * 0.26, 0.04 + length * 0.26)
+        return
+    painter.rotate(angle)
+    head = min(0.1 + width, length * 0.75)
+    _stroke(painter, colour, width)
+    painter.drawLine(QLineF(0, 0, length - head, 0))
+    _fill(painter, colour)
+    painter.drawPolygon(polygon((length, 0), (length - head, head * 0.6), (length - head, -head * 0.6)))
+
+
+def wedge_outline(action: Action, has_diagonals: bool) -> QPainterPath:
+    path = QPainterPath()
+    if action == "stay":
+        path.addEllipse(QPointF(), 0.17, 0.17)
+        return path
+    points = [(0.0, 0.0)]
+    for turn in (-1, 0, 1):
+        angle = math.radians(angle_of(action) + turn * (22.5 if has_diagonals else 45))
+        reach = 0.5 / max(abs(math.cos(angle)), abs(math.sin(angle)))
+        points.append((reach * math.cos(angle), reach * math.sin(angle)))
+    path.addPolygon(polygon(*points, (0, 0)))
+    return path
+
+
+def wedge(painter: QPainter, action: Action, has_diagonals: bool, pixel: int, edge: str) -> None:
+    _fill(painter, QColor.fromRgba(pixel), edge, 0.012)
+    painter.drawPath(wedge_outline(action, has_diagonals))
+
+
+def agent(painter: QPainter, colour: str) -> None:
+    _fill(painter, colour, _WHITE, 0.04)
+    painter.drawEllipse(QPointF(), 0.2, 0.2)
+    _fill(painter, _WHITE)
+    for side in (-0.07, 0.07):
+        painter.drawEllipse(QPointF(side, -0.03), 0.035, 0.05)
+
+
+def cross(painter: QPainter, colour: str) -> None:
+    """Something is wrong in this cell."""
+    outline(painter, colour)
+    _fill(painter, colour)
+    painter.drawPolygon(polygon((0.45, 0.45), (0.45, 0.08), (0.08, 0.45)))
+
+
+def dash(painter: QPainter, colour: str, style: Qt.PenStyle = Qt.PenStyle.SolidLine) -> None:
+    painter.setPen(pen(colour, 0.16, style))
+    painter.drawLine(QLineF(-0.5, 0, 0.5, 0))

@@ -1,0 +1,7 @@
+"""Plugs into the window."""
+
+from gui.window import MainWindow
+
+
+def install(window: MainWindow) -> None:
+    pass

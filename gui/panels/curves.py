@@ -1,0 +1,162 @@
+"""Three plots of the run under the grid. Each can show any of its curves, and a click goes to that moment."""
+
+import numpy as np
+import pyqtgraph
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QResizeEvent, QShowEvent
+from PySide6.QtWidgets import QCheckBox, QLabel, QSizePolicy, QVBoxLayout, QWidget
+
+from engine.algorithms.base import Unit
+from engine.language import tr
+from engine.view import Curve
+from gui.canvas.canvas import PRESENTATION_SCALE
+from gui.canvas.frame import font_of
+from gui.plots import Plot, key_text
+from gui.run_curves import UNIT_NAMES, curve_titles, drawn_curve
+from gui.studio import Studio
+from gui.widgets import Choice, described, row
+
+# Milliseconds between redraws. A plot costs more than the grid, and gains less from it.
+_INTERVAL = 100
+
+
+class CurvePlot(QWidget):
+    def __init__(self, studio: Studio) -> None:
+        super().__init__()
+        self._studio = studio
+        self._unit: Unit = "sweeps"
+        self._drawn_from: tuple[object, ...] = ()
+        self.choice = Choice(tr("Curve"), {})
+        self.choice.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
+        self.log = described(QCheckBox(tr("log")), tr("Logarithmic scale"))
+        self.log.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.key = QLabel(alignment=Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.key.setTextFormat(Qt.TextFormat.RichText)
+        self.key.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.plot = Plot(studio.theme, tr("Curve"))
+        self.plot.setMinimumSize(120, 60)
+        self.now = pyqtgraph.InfiniteLine(pen=pyqtgraph.mkPen(studio.theme.focus, width=2))
+        self.edits = pyqtgraph.VTickGroup(
+            yrange=[0, 1], pen=pyqtgraph.mkPen(studio.theme.warning, style=Qt.PenStyle.DashLine)
+        )
+        self._unit_label = QLabel(self.plot)
+        self._unit_label.setStyleSheet(f"color: {studio.theme.faint}")
+        self._unit_label.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        for item in (self.now, self.edits):
+            self.plot.addItem(item, ignoreBounds=True)
+        top = row(self.choice, self.log, self.key)
+        top.setStretchFactor(self.key, 1)
+        layout = QVBoxLayout(self, spacing=2)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addLayout(top)
+        layout.addWidget(self.plot)
+        self.plot.clicked.connect(self._go_to)
+        self.choice.picked.connect(self.refresh)
+        self.log.clicked.connect(self._set_log)
+        self.set_scale(1.0)
+
+    def set_scale(self, scale: float) -> None:
+        self.plot.set_scale(scale)
+        self.key.setFont(font_of(11 * scale))
+        self._unit_label.setFont(font_of(10 * scale))
+        self.choice.setFont(font_of(13 * scale))
+        self._drawn_from = ()
+
+    def _set_log(self, is_on: bool) -> None:
+        self._studio.set_view(log_scale=is_on)
+
+    def _go_to(self, x: float) -> None:
+        if timeline := self._studio.runner.timeline:
+            unit = self._unit
+            self._studio.runner.seek(unit, min(max(round(x), timeline.earliest[unit]), timeline.furthest[unit]))
+
+    def refresh(self) -> None:
+        studio, curve = self._studio, self.choice.value
+        timeline, moment = studio.runner.timeline, studio.runner.snapshot and studio.runner.snapshot.moment
+        self.now.setVisible(bool(timeline and timeline.in_past))
+        if not (timeline and moment):
+            self._drawn_from = ()
+            self.plot.draw()
+            self.edits.setXVals([])
+            return
+        source = (timeline.series, curve, studio.view.log_scale, timeline.edits)
+        if len(source) != len(self._drawn_from) or any(
+            a is not b for a, b in zip(source, self._drawn_from, strict=True)
+        ):
+            self._drawn_from = source
+            drawn = drawn_curve(curve, timeline.series, moment, studio.theme)
+            self._unit = drawn.unit
+            self.log.setVisible(drawn.can_be_logarithmic)
+            self.log.setChecked(studio.view.log_scale)
+            self.plot.set_axes(drawn.can_be_logarithmic and studio.view.log_scale, y_is_whole=curve == "policy-changes")
+            self.plot.draw(*drawn.lines)
+            self.plot.setToolTip(drawn.tip)
+            self.key.setText(key_text(drawn.lines) if drawn.lines or curve != "cell" else tr("select a cell"))
+            self.edits.setXVals(np.unique([edit[drawn.unit] for edit in timeline.edits[-200:]]).tolist())
+            self._unit_label.setText(tr(UNIT_NAMES[drawn.unit]))
+            self._unit_label.adjustSize()
+        self._unit_label.move(1, self.plot.height() - self._unit_label.height() - 1)
+        self.now.setValue(moment.counts[self._unit])
+
+
+class Curves(QWidget):
+    def __init__(self, studio: Studio) -> None:
+        super().__init__()
+        self._studio = studio
+        self._titles: dict[Curve, str] = {}
+        self._first: Curve | None = None
+        self._is_due = False
+        self.plots = [CurvePlot(studio) for _ in range(3)]
+        layout = row(spacing=6)
+        for plot in self.plots:
+            layout.addWidget(plot, 1)
+        layout.setContentsMargins(4, 0, 4, 0)
+        self.setLayout(layout)
+        self.plots[0].choice.picked.connect(self._on_first)
+        self._timer = QTimer(self, singleShot=True, interval=_INTERVAL)
+        self._timer.timeout.connect(self._on_timer)
+        for signal in (studio.runner.reported, studio.runner.chosen, studio.view_changed):
+            signal.connect(self._request)
+        studio.presenting_changed.connect(self._present)
+        self._offer_curves()
+        self._present()
+
+    def _on_first(self, curve: Curve) -> None:
+        self._first = curve
+        self._studio.set_view(curve=curve)
+
+    def _present(self) -> None:
+        is_presenting = self._studio.is_presenting
+        self.plots[0].set_scale(PRESENTATION_SCALE if is_presenting else 1.0)
+        for plot in self.plots[1:]:
+            plot.setHidden(is_presenting)
+        self._request()
+
+    def _offer_curves(self) -> None:
+        titles, first = curve_titles(self._studio.runner.algorithm), self._studio.view.curve
+        if (titles, first) != (self._titles, self._first):
+            self._titles, self._first = titles, first
+            for plot, curve in zip(self.plots, sorted(titles, key=lambda each: each != first), strict=False):
+                plot.choice.set_options(titles)
+                plot.choice.show_value(curve)
+
+    def _request(self) -> None:
+        self._is_due = True
+        if not self._timer.isActive():
+            self._on_timer()
+
+    def _on_timer(self) -> None:
+        if self._is_due:
+            self._is_due = False
+            self._offer_curves()
+            for plot in self.plots:
+                if plot.isVisible():
+                    plot.refresh()
+            self._timer.start()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._is_due = True
+        self._timer.start()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._request()

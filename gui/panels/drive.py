@@ -1,0 +1,156 @@
+"""Drive it yourself: the keys move the agent, and a table shows the returns."""
+
+from functools import partial
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import QHeaderView, QTableView, QVBoxLayout
+
+from engine.language import tr
+from engine.runs.driving import returns
+from engine.runs.player import Driven
+from engine.runs.run import NEW_EPISODE
+from engine.world.rules import ARROW, Action
+from engine.world.world import World
+from gui.panels.pad import Pad
+from gui.panels.page import Page
+from gui.panels.settings_form import check_box
+from gui.studio import Studio
+from gui.widgets import action, button_for, described, row, text_label
+from gui.words import ACTION_NAMES, number, state_name
+
+KEYS: dict[Action, str] = {
+    "up": "Up",
+    "right": "Right",
+    "down": "Down",
+    "left": "Left",
+    "stay": "S",
+    "up-left": "Q",
+    "up-right": "W",
+    "down-left": "Z",
+    "down-right": "X",
+}
+_HEADERS = ("t", "Sₜ", "Aₜ", "Rₜ₊₁", "Gₜ = Rₜ₊₁ + γGₜ₊₁")
+Index = QModelIndex | QPersistentModelIndex
+_ROOT = QModelIndex()
+
+
+class Trajectory(QAbstractTableModel):
+    def __init__(self) -> None:
+        super().__init__()
+        self._rows: list[tuple[str, ...]] = []
+
+    def show_moves(self, world: World, driven: Driven | None) -> None:
+        self.beginResetModel()
+        self._rows = []
+        if driven:
+            totals = [*returns(driven.moves["reward"], world.gamma), 0.0]
+            for time, move in enumerate(driven.moves):
+                reward, later = number(move["reward"]), number(totals[time + 1])
+                later = f"({later})" if totals[time + 1] < 0 else later
+                recursion = f"{number(totals[time])} = {reward} + {number(world.gamma)}×{later}"
+                state, taken = (
+                    state_name(world, world.position(move["cell"])),
+                    ARROW[world.rules.actions[move["action"]]],
+                )
+                self._rows.append((str(time), state, taken, reward, recursion))
+            last = driven.moves[-1]["next"] if len(driven.moves) else driven.agent
+            if last is not None:
+                name = state_name(world, world.position(last) if last < world.cells.size else None)
+                self._rows.append((str(len(driven.moves)), name, "", "", ""))
+        self.endResetModel()
+
+    def rowCount(self, parent: Index = _ROOT) -> int:
+        return len(self._rows)
+
+    def columnCount(self, parent: Index = _ROOT) -> int:
+        return len(_HEADERS)
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> str | None:
+        is_text = role in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole)
+        return self._rows[index.row()][index.column()] if is_text else None
+
+    def headerData(
+        self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole
+    ) -> str | None:
+        return (
+            _HEADERS[section]
+            if role == Qt.ItemDataRole.DisplayRole and orientation == Qt.Orientation.Horizontal
+            else None
+        )
+
+
+class Drive(Page):
+    """Its keys work only while it is in sight."""
+
+    def __init__(self, studio: Studio) -> None:
+        super().__init__(studio)
+        self._shown: object = None
+        self.pad = Pad(30, is_checkable=False)
+        self.pad.pressed.connect(self._take)
+        for name, key in KEYS.items():
+            made = action(self, tr(ACTION_NAMES[name]), partial(self._take, name), key)
+            self.pad.buttons[name].setToolTip(made.toolTip())
+        self.new_episode = action(self, tr("New episode"), partial(self._drive, NEW_EPISODE), "R", image="restart")
+        self.learn = check_box(tr("Learn from my moves"), tr("Needs a temporal-difference method."))
+        self.learn.setChecked(True)
+        self.learn.clicked.connect(self.new_episode.trigger)
+        self.note = text_label(faint=True)
+        self.trajectory = Trajectory()
+        self.table = described(
+            QTableView(showGrid=False, alternatingRowColors=True, wordWrap=False), tr("The episode so far")
+        )
+        self.table.setModel(self.trajectory)
+        self.table.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.table.verticalHeader().hide()
+        self.table.verticalHeader().setDefaultSectionSize(22)
+        header = self.table.horizontalHeader()
+        header.setMinimumSectionSize(22)
+        header.setResizeContentsPrecision(20)
+        header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        header.setStretchLastSection(True)
+        beside, top = QVBoxLayout(), row(self.pad, spacing=12)
+        beside.addWidget(button_for(self.new_episode, with_text=True))
+        beside.addWidget(self.learn)
+        top.addLayout(beside, 1)
+        self.column.addLayout(top)
+        self.column.addWidget(self.note)
+        self.column.addWidget(self.table, 1)
+
+    def _take(self, name: Action) -> None:
+        if name in (actions := self.studio.world.rules.actions):
+            self._drive(actions.index(name))
+
+    def _drive(self, index: int) -> None:
+        studio = self.studio
+        learns = self.learn.isChecked() and getattr(studio.runner.algorithm, "can_be_driven", False)
+        if learns:
+            studio.set_view(source="run")
+            studio.adjust({})  # A move made in the past replaces the future.
+        studio.runner.drive(index, learns)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        if not event.spontaneous():
+            # Only standing at the start must not cost a rewound run its future.
+            timeline = self.studio.runner.timeline
+            self.studio.runner.drive(NEW_EPISODE, self.learn.isChecked() and not (timeline and timeline.in_past))
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if not event.spontaneous():
+            self.studio.runner.stop_driving()
+
+    def refresh(self) -> None:
+        runner, driven = self.studio.runner, self.studio.runner.driven
+        self.pad.show_actions(self.studio.world.rules.actions)
+        self.learn.setEnabled(getattr(runner.algorithm, "can_be_driven", False))
+        if driven is None:
+            self.note.setText(tr("Press an arrow key to begin an episode."))
+        elif driven.agent is None:
+            self.note.setText(tr("The episode is over. An arrow key begins the next."))
+        else:
+            self.note.setText(tr("The arrow keys move the agent. G counts the rewards so far."))
+        if runner.snapshot and driven is not self._shown:
+            self._shown = driven
+            self.trajectory.show_moves(runner.snapshot.world, driven)
+            self.table.scrollToBottom()

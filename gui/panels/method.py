@@ -1,0 +1,145 @@
+"""Choosing the algorithm, and its settings."""
+
+from collections.abc import Mapping
+from itertools import groupby
+from typing import Any
+
+from PySide6.QtGui import QStandardItemModel
+from PySide6.QtWidgets import QVBoxLayout, QWidget
+
+from engine.algorithms.base import Algorithm
+from engine.algorithms.catalogue import CATALOGUE
+from engine.algorithms.settings import Settings, Value, resolve
+from engine.language import tr
+from gui.canvas.frame import font_of
+from gui.panels.settings_form import SettingsForm
+from gui.studio import Studio
+from gui.widgets import Choice, NumberField, text_label
+
+MAX_SEED = 2**32 - 1
+
+
+def algorithm_choice() -> Choice:
+    """Grouped in the book's order."""
+    options: dict[str, str] = {}
+    for group, members in groupby(CATALOGUE.values(), lambda algorithm: algorithm.group):
+        options |= {group: tr(group), **{algorithm.name: "  " + tr(algorithm.title) for algorithm in members}}
+    choice = Choice(tr("Algorithm"), options)
+    choice.setMaxVisibleItems(len(options))
+    model = choice.model()
+    assert isinstance(model, QStandardItemModel)
+    for index, key in enumerate(options):
+        if key not in CATALOGUE:
+            model.item(index).setEnabled(False)
+            model.item(index).setFont(font_of(12, bold=True))
+    return choice
+
+
+def _presets(algorithm: Algorithm[Any]) -> Mapping[str, Settings]:
+    return {"default": resolve(algorithm.settings, {}), "textbook": resolve(algorithm.settings, algorithm.textbook)}
+
+
+def preset_in_use(algorithm: Algorithm[Any], settings: Settings) -> str:
+    return next((name for name, values in _presets(algorithm).items() if values == settings), "own")
+
+
+def preset_names() -> dict[str, str]:
+    return {"default": tr("Tuned settings"), "textbook": tr("Textbook settings"), "own": tr("Your settings")}
+
+
+class Method(QWidget):
+    """The settings of the runner's algorithm."""
+
+    def __init__(self, studio: Studio) -> None:
+        super().__init__()
+        self._studio = studio
+        self._shown: tuple[object, ...] = ()
+        self._algorithm: Algorithm[Any] | None = None
+        self._summary = text_label(faint=True)
+        self._layout = QVBoxLayout(self, spacing=4)
+        self._layout.setContentsMargins(0, 0, 0, 0)
+        self._layout.addWidget(self._summary)
+        self.form = SettingsForm(())
+        self._layout.addWidget(self.form)
+        for signal in (studio.runner.chosen, studio.runner.reported):
+            signal.connect(self._refresh)
+        self._refresh()
+
+    def _build(self, algorithm: Algorithm[Any]) -> None:
+        old, self.form = self.form, SettingsForm(algorithm.settings)
+        self.seed = NumberField(tr("Seed"), 0, MAX_SEED, whole=True, tip=tr("The same seed gives the same run."))
+        self.seed.entered.connect(self._on_seed)
+        self.form.rest.addRow(tr("Seed"), self.seed)
+        self.form.changed.connect(self._on_setting)
+        if old.fold.isExpanded():
+            self.form.fold.expand(animate=False)
+        self._layout.replaceWidget(old, self.form)
+        old.blockSignals(True)
+        old.hide()
+        old.deleteLater()
+        self._summary.setText(tr(algorithm.summary))
+        self._algorithm = algorithm
+
+    def _refresh(self) -> None:
+        algorithm, (settings, seed) = self._studio.runner.algorithm, self._studio.run_settings()
+        if algorithm is not self._algorithm:
+            self._build(algorithm)
+        if (algorithm, settings, seed) != self._shown:
+            self._shown = algorithm, settings, seed
+            self.form.show_values(settings)
+            self.seed.show_value(seed)
+
+    def _on_setting(self, name: str, value: Value) -> None:
+        self._studio.adjust({name: value})
+
+    def _on_seed(self, seed: int) -> None:
+        self._studio.adjust({}, seed)
+
+
+class MethodHeader(QWidget):
+    """Always in sight: which algorithm, and whose settings."""
+
+    def __init__(self, studio: Studio) -> None:
+        super().__init__()
+        self._studio = studio
+        self.algorithm = algorithm_choice()
+        self.algorithm.setFont(font_of(14, bold=True))
+        self.algorithm.view().setFont(font_of(13))
+        self.algorithm.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.algorithm.setMinimumHeight(28)
+        tip = tr(
+            "Tuned settings decay α and ε and start anywhere, so they find the optimum more often than the book's."
+        )
+        self.preset = Choice(tr("Settings in use"), preset_names(), tip)
+        self.algorithm.picked.connect(self._on_algorithm)
+        self.preset.picked.connect(self._on_preset)
+        layout = QVBoxLayout(self, spacing=3)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addWidget(self.algorithm)
+        layout.addWidget(self.preset)
+        self._shown: tuple[object, ...] = ()
+        for signal in (studio.runner.chosen, studio.runner.reported):
+            signal.connect(self._refresh)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        algorithm, (settings, _) = self._studio.runner.algorithm, self._studio.run_settings()
+        if (algorithm, settings) != self._shown:
+            self._shown = algorithm, settings
+            self.algorithm.show_value(algorithm.name)
+            self.preset.setVisible(bool(algorithm.textbook))
+            self.preset.show_value(preset_in_use(algorithm, settings))
+
+    def _on_algorithm(self, name: str) -> None:
+        """Whoever has asked for the textbook's settings keeps them."""
+        wants_textbook = self._studio.runner.algorithm.textbook and self.preset.value == "textbook"
+        self._studio.set_view(source="run")
+        self._studio.runner.choose(name, CATALOGUE[name].textbook if wants_textbook else {})
+
+    def _on_preset(self, preset: str) -> None:
+        if preset == "own":
+            self._studio.set_view(panel="setup")
+        else:
+            self._studio.adjust(_presets(self._studio.runner.algorithm)[preset])
+        self._shown = ()
+        self._refresh()

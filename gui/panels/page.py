@@ -1,0 +1,28 @@
+"""A page of the side column."""
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QVBoxLayout, QWidget
+
+from gui.studio import Studio
+
+
+class Page(QWidget):
+    """`refresh` is called whenever the studio shows something new, but only while the page is in sight."""
+
+    def __init__(self, studio: Studio) -> None:
+        super().__init__()
+        self.studio = studio
+        self.column = QVBoxLayout(self)
+        self.column.setContentsMargins(2, 6, 6, 4)
+        for signal in (studio.shown, studio.world_changed, studio.view_changed, studio.marked):
+            signal.connect(self._on_change)
+
+    def refresh(self) -> None:
+        pass
+
+    def _on_change(self) -> None:
+        if self.isVisible():
+            self.refresh()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.refresh()

@@ -1,0 +1,110 @@
+"""The column on the right: the algorithm and the rules always, and under them one page at a time."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QActionGroup
+from PySide6.QtWidgets import QFrame, QMenu, QScrollArea, QSizePolicy, QStackedWidget, QToolButton, QVBoxLayout, QWidget
+
+from engine.language import later, tr
+from engine.view import Panel
+from gui.panels.drive import Drive
+from gui.panels.inspector import Inspector
+from gui.panels.method import Method, MethodHeader
+from gui.panels.page import Page
+from gui.panels.rules import Rules
+from gui.studio import Studio
+from gui.widgets import action, button_for, described, row, text_label
+from gui.words import rules_summary
+
+_TABS: dict[Panel, str] = {
+    "setup": later("Setup"),
+    "cell": later("Cell"),
+    "equation": later("Equation"),
+    "update": later("Update"),
+    "drive": later("Drive"),
+}
+_THEORY: dict[Panel, str] = {
+    "matrix": later("Matrix form"),
+    "contraction": later("Contraction"),
+    "affine": "r → ar + b",
+    "sweep": later("Sweep a parameter"),
+}
+
+
+class Setup(Page):
+    def __init__(self, studio: Studio) -> None:
+        super().__init__(studio)
+        self.method, self.rules = Method(studio), Rules(studio)
+        self.column.addWidget(self.method)
+        self.column.addWidget(self.rules)
+        self.column.addStretch()
+
+
+class Side(QWidget):
+    def __init__(self, studio: Studio, window: QWidget) -> None:
+        super().__init__()
+        self._studio = studio
+        # Each page is built when it is first shown.
+        self.makers: dict[Panel, Callable[[Studio], QWidget]] = {"setup": Setup, "cell": Inspector, "drive": Drive}
+        self._areas: dict[Panel, QScrollArea] = {}
+        self.header, self.summary = MethodHeader(studio), text_label()
+        self.summary.setAccessibleName(tr("Rules"))
+        self.summary.setMinimumHeight(2 * self.summary.fontMetrics().lineSpacing())
+        self.tabs = {
+            panel: action(window, tr(title), partial(studio.set_view, panel=panel), f"Ctrl+{key}")
+            for key, (panel, title) in enumerate((_TABS | _THEORY).items(), 1)
+        }
+        group = QActionGroup(self)
+        for each in self.tabs.values():
+            each.setCheckable(True)
+            group.addAction(each)
+        self._theory = described(QToolButton(text=tr("Theory") + " ", autoRaise=True, checkable=True), tr("Theory"))
+        self._theory.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        self._theory.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self._theory.setMenu(QMenu(self._theory))
+        self._theory.menu().addActions([self.tabs[panel] for panel in _THEORY])
+        self._stack, self._tab_row = QStackedWidget(), QWidget()
+        buttons = [*(button_for(self.tabs[panel]) for panel in _TABS), self._theory]
+        for button in buttons:
+            button.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+            button.setMinimumHeight(26)
+        self._tab_row.setLayout(row(*buttons, spacing=0))
+        layout = QVBoxLayout(self, spacing=3)
+        layout.setContentsMargins(4, 4, 4, 0)
+        rule = QFrame(frameShape=QFrame.Shape.HLine, frameShadow=QFrame.Shadow.Sunken)
+        for widget in (self.header, self.summary, self._tab_row, rule, self._stack):
+            layout.addWidget(widget, widget is self._stack)
+        studio.view_changed.connect(self.show_panel)
+        studio.world_changed.connect(self._show_rules)
+        studio.presenting_changed.connect(self._present)
+        self._show_rules()
+        self._present()
+
+    def sizeHint(self) -> QSize:
+        return QSize(350, 600)
+
+    def page(self, panel: Panel) -> QWidget:
+        if panel not in self._areas:
+            area = self._areas[panel] = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+            area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+            area.setWidget(self.makers[panel](self._studio))
+            self._stack.addWidget(area)
+        page = self._areas[panel].widget()
+        assert page is not None
+        return page
+
+    def show_panel(self) -> None:
+        panel = self._studio.view.panel
+        self.page(panel)
+        self._stack.setCurrentWidget(self._areas[panel])
+        self.tabs[panel].setChecked(True)
+        self._theory.setChecked(panel in _THEORY)
+
+    def _show_rules(self) -> None:
+        self.summary.setText(rules_summary(self._studio.world))
+
+    def _present(self) -> None:
+        for widget in (self.header, self.summary, self._tab_row):
+            widget.setHidden(self._studio.is_presenting)

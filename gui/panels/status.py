@@ -1,0 +1,103 @@
+"""The line above the grid: what the shown values are, and how the run stands."""
+
+from typing import Literal
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QColor, QPalette
+from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
+
+from engine.language import tr
+from gui.canvas.canvas import PRESENTATION_SCALE
+from gui.canvas.frame import font_of
+from gui.studio import Studio
+from gui.widgets import row, text_label
+
+Tone = Literal["faint", "good", "warning"]
+# A wait shorter than this many milliseconds is not mentioned.
+_NOTICEABLE = 150
+
+
+def standing(studio: Studio) -> tuple[str, Tone, str]:
+    """A few words, their tone, and the full message if the user must see it."""
+    runner, snapshot, timeline = studio.runner, studio.snapshot, studio.runner.timeline
+    if runner.report.error and runner.is_current:
+        return (
+            tr("Cannot run"),
+            "warning",
+            runner.problem or tr("The run stopped on an internal error. Reset starts a new one."),
+        )
+    if snapshot is None or not runner.is_current:
+        return tr("Preparing, the first time only…") if runner.worker.is_compiling else tr("Catching up…"), "faint", ""
+    if timeline and timeline.progress is not None:
+        return tr("Working… {share:.0%}", share=timeline.progress), "faint", ""
+    if timeline and timeline.in_past:
+        return tr("Rewound, to an earlier world") if timeline.has_later_world else tr("Rewound"), "faint", ""
+    if snapshot.status == "converged":
+        return tr("Converged") if snapshot.moment else tr("Exact"), "good", ""
+    if snapshot.status:
+        return (
+            tr("Unbounded") if snapshot.status == "unbounded" else tr("Stopped by a limit"),
+            "warning",
+            snapshot.message,
+        )
+    if runner.playing:
+        return tr("Running"), "faint", ""
+    if timeline and timeline.at_limit:
+        return tr("Stopped by the step limit; Run goes on"), "warning", ""
+    if timeline and timeline.edits and timeline.edits[-1]["ticks"] == timeline.furthest["ticks"]:
+        return tr("Values from before the edit; Run carries on"), "warning", ""
+    return tr("Paused") if timeline and timeline.furthest["ticks"] else tr("Ready: press Run"), "faint", ""
+
+
+class Status(QWidget):
+    def __init__(self, studio: Studio, canvas: QWidget) -> None:
+        super().__init__(autoFillBackground=True)
+        self._studio, self._canvas = studio, canvas
+        self.setBackgroundRole(QPalette.ColorRole.Base)
+        self.caption, self.verdict = text_label(wraps=False), text_label(wraps=False)
+        self.caption.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        # Over the grid, because a new line above it would move the cells under the brush.
+        self.message = QLabel(canvas, wordWrap=True, textFormat=Qt.TextFormat.PlainText, margin=5, visible=False)
+        self.message.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.message.setStyleSheet(f"background: {studio.theme.window}; color: {studio.theme.warning}")
+        layout = row(self.caption, self.verdict, spacing=12)
+        layout.setStretch(0, 1)
+        layout.setContentsMargins(8, 3, 8, 0)
+        self.setLayout(layout)
+        self._waiting = QTimer(self, interval=_NOTICEABLE)
+        self._waiting.timeout.connect(self._show)
+        studio.shown.connect(self._refresh)
+        studio.presenting_changed.connect(self._set_type)
+        self._set_type()
+        self._refresh()
+
+    def _set_type(self) -> None:
+        size = 14 * (PRESENTATION_SCALE if self._studio.is_presenting else 1)
+        self.caption.setFont(font_of(size))
+        self.verdict.setFont(font_of(size * 0.93, bold=True))
+        self.message.setFont(font_of(size * 0.9))
+
+    def _refresh(self) -> None:
+        runner = self._studio.runner
+        if runner.is_current and (runner.snapshot or runner.report.error):
+            self._waiting.stop()
+            self._show()
+        elif not self._waiting.isActive():
+            self._waiting.start()
+
+    def _show(self) -> None:
+        snapshot, (words, tone, message) = self._studio.snapshot, standing(self._studio)
+        self.caption.setText(snapshot.caption if snapshot else "")
+        if words != self.verdict.text():
+            palette = self.palette()
+            palette.setColor(QPalette.ColorRole.WindowText, QColor(getattr(self._studio.theme, tone)))
+            self.verdict.setPalette(palette)
+            self.verdict.setText(words)
+        self.verdict.setToolTip(snapshot.message if snapshot else "")
+        self.message.setText(message)
+        self.message.setVisible(bool(message))
+        self.place_message()
+
+    def place_message(self) -> None:
+        height = self.message.heightForWidth(self._canvas.width())
+        self.message.setGeometry(0, self._canvas.height() - height, self._canvas.width(), height)

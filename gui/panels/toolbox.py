@@ -1,0 +1,153 @@
+"""Tools, brushes and the brush's value."""
+
+from functools import partial
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QAction, QActionGroup
+from PySide6.QtWidgets import QApplication, QGridLayout, QSizePolicy, QVBoxLayout, QWidget
+
+from engine.language import later, tr
+from engine.world.layers import MAX_WIND, policy_chances, policy_code, wind_code, wind_parts
+from engine.world.rules import ACTIONS, MAX_REWARD, Action
+from engine.world.world import Cell
+from gui.canvas.brush_marks import brush_icon
+from gui.canvas.kit import Brush, Kit, ToolName
+from gui.panels.pad import Pad
+from gui.studio import Studio
+from gui.widgets import NumberField, action, button_for, row, text_label
+from gui.words import CELL_NAMES, LAYER_NAMES
+
+_TOOLS: dict[ToolName, tuple[str, str, str]] = {
+    "select": (later("Select and move"), "M", "cursor-default-outline"),
+    "brush": (later("Brush"), "B", "brush"),
+    "eraser": (later("Eraser"), "E", "eraser"),
+    "picker": (later("Picker"), "I", "eyedropper-variant"),
+    "line": (later("Line"), "L", "vector-line"),
+    "rectangle": (later("Rectangle"), "U", "rectangle"),
+    "fill": (later("Fill"), "F", "format-color-fill"),
+}
+_BRUSHES: dict[Brush, tuple[str, str]] = {
+    Cell.WALL: ("1", later("Not a state. The agent bumps into it.")),
+    Cell.START: ("2", later("Episodes begin here.")),
+    Cell.GOAL: ("3", later("Pays the goal's reward.")),
+    Cell.FORBIDDEN: ("4", later("Can be entered, at a price.")),
+    Cell.HOLE: ("5", later("Always ends the episode.")),
+    Cell.CLIFF: ("6", later("Pays its reward, and sends the agent back to the start.")),
+    Cell.FLOOR: ("0", later("An ordinary cell.")),
+    "teleport": ("T", later("Drag from one cell to another.")),
+    "reward": ("7", later("Replaces the reward of the cell's kind.")),
+    "noise": ("N", later("The reward r becomes r − n or r + n, half each.")),
+    "slip": ("8", later("The chance that a move from here goes astray.")),
+    "wind": ("9", later("Pushes every step that starts here.")),
+    "policy": ("P", later("Shift-click to mix actions.")),
+}
+_RANGES: dict[Brush, tuple[str, float, float]] = {
+    "reward": (later("Reward"), -MAX_REWARD, MAX_REWARD),
+    "teleport": (later("Reward"), -MAX_REWARD, MAX_REWARD),
+    "noise": (later("Noise"), 0, MAX_REWARD),
+    "slip": (later("Slip"), 0, 1),
+    "wind": (later("Strength"), 1, MAX_WIND),
+}
+
+
+class Toolbox(QWidget):
+    def __init__(self, studio: Studio, kit: Kit, window: QWidget) -> None:
+        super().__init__()
+        self._studio, self._kit = studio, kit
+        self.tools = {
+            tool: action(window, tr(name), partial(kit.take_tool, tool), key, image=image)
+            for tool, (name, key, image) in _TOOLS.items()
+        }
+        self.brushes = {brush: self._brush_action(window, brush) for brush in _BRUSHES}
+        self._hint, self._caption, self.pad = text_label(faint=True), text_label(wraps=False), Pad()
+        self.fields = {
+            brush: NumberField(tr(name), low, high, whole=brush == "wind")
+            for brush, (name, low, high) in _RANGES.items()
+        }
+        self.pad.pressed.connect(self._on_pad)
+        for field in self.fields.values():
+            field.entered.connect(self._on_number)
+
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(4, 4, 4, 0)
+        layout.addLayout(self._grid(list(self.tools.values()), 4, with_text=False))
+        layout.addLayout(self._grid(list(self.brushes.values()), 2, with_text=True))
+        layout.addWidget(self._hint)
+        layout.addLayout(row(self._caption, None, *self.fields.values()))
+        layout.addWidget(self.pad, alignment=Qt.AlignmentFlag.AlignHCenter)
+        layout.addStretch()
+        self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Ignored)
+        kit.changed.connect(self._refresh)
+        studio.world_changed.connect(self._follow_actions)
+        self._refresh()
+
+    def sizeHint(self) -> QSize:
+        return QSize(190, 400)
+
+    def _brush_action(self, window: QWidget, brush: Brush) -> QAction:
+        name = CELL_NAMES[brush] if isinstance(brush, Cell) else LAYER_NAMES[brush]
+        made = action(window, tr(name), partial(self._kit.take_brush, brush), _BRUSHES[brush][0])
+        sample = (
+            1.0
+            if brush in ("slip", "reward")
+            else wind_code(0, 2)
+            if brush == "wind"
+            else self._kit.values.get(brush, 0)
+        )
+        made.setIcon(brush_icon(brush, sample, self._studio.theme))
+        return made
+
+    def _grid(self, actions: list[QAction], columns: int, with_text: bool) -> QGridLayout:
+        grid, group = QGridLayout(), QActionGroup(self)
+        grid.setSpacing(1)
+        for index, each in enumerate(actions):
+            each.setCheckable(True)
+            group.addAction(each)
+            button = button_for(each, with_text)
+            button.setIconSize(QSize(16, 16) if with_text else QSize(22, 22))
+            button.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+            button.setMinimumHeight(26)
+            grid.addWidget(button, *divmod(index, columns))
+        return grid
+
+    def _follow_actions(self) -> None:
+        actions, values = self._studio.world.rules.actions, self._kit.values
+        if not set(policy_chances(values["policy"])) <= set(actions):
+            values["policy"] = policy_code({actions[0]: 1.0})
+        if self._kit.brush == "policy":
+            self._refresh()
+
+    def _refresh(self) -> None:
+        kit = self._kit
+        self.tools[kit.tool].setChecked(True)
+        self.brushes[kit.brush].setChecked(True)
+        hints = {
+            "select": tr("Click a cell to look into it. Drag a selection to move it."),
+            "picker": tr("Click a cell to paint with what it holds."),
+            "eraser": tr("Clears whole cells, or only the layer whose brush is chosen."),
+        }
+        self._hint.setText(hints.get(kit.tool) or tr(_BRUSHES[kit.brush][1]))
+        shown = None if kit.tool in hints else kit.brush
+        self._caption.setText(tr(_RANGES[shown][0]) if shown in _RANGES else "")
+        for brush, field in self.fields.items():
+            field.setVisible(brush == shown)
+            field.show_value(wind_parts(kit.values[brush])[1] if brush == "wind" else kit.values[brush])
+        self.pad.setVisible(shown in ("wind", "policy"))
+        if shown == "wind":
+            self.pad.show_actions(ACTIONS[:4], [ACTIONS[wind_parts(kit.values["wind"])[0]]])
+        else:
+            self.pad.show_actions(self._studio.world.rules.actions, policy_chances(kit.values["policy"]))
+
+    def _on_number(self, value: float) -> None:
+        kit = self._kit
+        brush = next(brush for brush, field in self.fields.items() if field is self.sender())
+        kit.values[brush] = wind_code(wind_parts(kit.values[brush])[0], int(value)) if brush == "wind" else value
+
+    def _on_pad(self, pressed: Action) -> None:
+        kit = self._kit
+        if kit.brush == "wind":
+            kit.set_value(wind_code(ACTIONS.index(pressed), wind_parts(kit.values["wind"])[1]))
+            return
+        mixes = QApplication.keyboardModifiers() & Qt.KeyboardModifier.ShiftModifier
+        chosen = (set(policy_chances(kit.values["policy"])) ^ {pressed} if mixes else None) or {pressed}
+        kit.set_value(policy_code(dict.fromkeys(chosen, 1 / len(chosen))))

@@ -1,0 +1,67 @@
+"""Presentation mode: full screen, the grid and one curve, in large type."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QByteArray, QObject, Qt
+
+from engine.language import tr
+from gui.canvas.frame import font_of
+from gui.widgets import text_label
+from gui.words import rules_summary
+
+if TYPE_CHECKING:
+    from gui.window import MainWindow
+
+_CURVE_SHARE = 0.3
+_PANEL_TYPE = 17
+
+
+class Presentation(QObject):
+    def __init__(self, window: "MainWindow") -> None:
+        super().__init__(window)
+        self._window, self._studio = window, window.studio
+        self._before: tuple[Qt.WindowState, QByteArray, QByteArray] | None = None
+        # The side column is gone, and the rules must stay in sight.
+        self.footer = text_label(faint=True)
+        self.footer.setFont(font_of(18))
+        self.footer.setContentsMargins(10, 2, 10, 4)
+        self.footer.hide()
+        window.above_grid.addWidget(self.footer)
+        self._studio.presenting_changed.connect(self._switch)
+        for signal in (self._studio.view_changed, self._studio.world_changed, self._studio.runner.chosen):
+            signal.connect(self._arrange)
+
+    def _switch(self) -> None:
+        window, is_on = self._window, self._studio.is_presenting
+        for part in (window.menuBar(), window.statusBar(), window.toolbox, window.overlays, window.transport):
+            part.setHidden(is_on)
+        self.footer.setVisible(is_on)
+        # A clicker's spare buttons send letters.
+        for each in (*window.toolbox.tools.values(), *window.toolbox.brushes.values()):
+            each.setEnabled(not is_on)
+        window.side.setFont(font_of(_PANEL_TYPE) if is_on else window.font())
+        if is_on:
+            self._before = window.windowState(), window.stage.saveState(), window.columns.saveState()
+            window.kit.take_tool("select")
+            window.showFullScreen()
+            window.stage.setOrientation(Qt.Orientation.Horizontal)
+            width = window.screen().size().width()
+            window.stage.setSizes([int(width * (1 - _CURVE_SHARE)), int(width * _CURVE_SHARE)])
+            window.columns.setSizes([int(width * 0.65), int(width * 0.35)])
+        elif self._before:
+            window.setWindowState(self._before[0])
+            window.stage.restoreState(self._before[1])
+            window.columns.restoreState(self._before[2])
+        self._arrange()
+        window.canvas.setFocus()
+
+    def _arrange(self) -> None:
+        """A panel that the lecturer has opened takes the curve's place."""
+        window, studio = self._window, self._studio
+        has_panel = studio.view.panel != "setup"
+        window.side.setHidden(studio.is_presenting and not has_panel)
+        has_curve = studio.view.source == "run" and not has_panel
+        window.stage.widget(1).setHidden(studio.is_presenting and not has_curve)
+        if studio.is_presenting:
+            method = [tr(studio.runner.algorithm.title)] * (studio.view.source == "run")
+            self.footer.setText(" · ".join([*method, rules_summary(studio.world)]))

@@ -1,0 +1,75 @@
+"""Which curves a run has, and their lines. The window's plots and the figures both draw these."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from engine.algorithms.base import Algorithm, Unit
+from engine.algorithms.learner import Learner
+from engine.language import later, tr
+from engine.runs.curves import Series
+from engine.runs.snapshot import Moment
+from engine.view import Curve
+from gui.plots import Line
+from gui.theme import Theme
+
+UNIT_NAMES: Mapping[Unit, str] = {
+    "steps": later("steps"),
+    "episodes": later("episodes"),
+    "sweeps": later("sweeps"),
+}
+
+
+@dataclass(frozen=True)
+class Drawn:
+    lines: list[Line]
+    unit: Unit  # of x
+    can_be_logarithmic: bool = False
+    tip: str = ""
+
+
+def curve_titles(algorithm: Algorithm[Any]) -> dict[Curve, str]:
+    """The first three are shown at first."""
+    if not isinstance(algorithm, Learner):
+        return {
+            "residual": tr("Bellman residual"),
+            "error": tr("Largest error"),
+            "policy-changes": tr("Policy changes"),
+            "cell": tr("Selected cell"),
+        }
+    return {
+        "return": tr("Episode return"),
+        "error": tr("RMS error"),
+        "greedy-value": tr("Start's value"),
+        "length": tr("Episode length"),
+        "cell": tr("Selected cell"),
+    }
+
+
+def drawn_curve(curve: Curve, series: Series, moment: Moment, theme: Theme) -> Drawn:
+    points, axis, (first, second, third, *_) = series.points, moment.algorithm.axis, theme.lines
+    x = points["x"]
+    if curve in ("return", "length") and (episodes := series.episodes):
+        raw = Line(episodes.number, episodes.last[curve], theme.rule, tr("raw"), 1.0)
+        lines = [raw, Line(episodes.number, episodes.smoothed[curve], first, tr("smoothed"))]
+        return Drawn(lines, "episodes", tip=tr("The sum of an episode's rewards, undiscounted.") * (curve == "return"))
+    if curve == "residual":
+        tip = tr("The most that one more sweep would change any value.")
+        return Drawn([Line(x, points["residual"], first)], axis, True, tip)
+    if curve == "error":
+        tip = tr("Against {target}.", target=tr(moment.target_label))
+        return Drawn([Line(x, points["error"], second)], axis, True, tip)
+    if curve == "policy-changes":
+        tip = tr("How many cells changed their actions since the point before.")
+        return Drawn([Line(x, points["changes"], third)], axis, tip=tip)
+    if curve == "greedy-value":
+        predicts = moment.algorithm.predicts
+        exact = Line(x, points["optimum"], theme.text, tr("exact") if predicts else "v*", 1.2, is_dashed=True)
+        if predicts:
+            return Drawn([Line(x, points["estimate"], third, tr("estimate")), exact], axis)
+        tip = tr("What the greedy policy really earns from the start, worked out from the model.")
+        return Drawn([Line(x, points["greedy"], third, tr("greedy")), exact], axis, tip=tip)
+    has_cell = curve == "cell" and len(series.cell_values)
+    return Drawn(
+        [Line(x, series.cell_values, first)] if has_cell else [], axis, tip=tr("Select a cell to plot its value.")
+    )

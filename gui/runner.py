@@ -1,0 +1,186 @@
+"""The window's side of the run: what the user has chosen, the transport, and the newest report."""
+
+from collections.abc import Callable, Mapping
+from concurrent.futures import Future
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QObject, Qt, Signal, Slot
+
+from engine.algorithms.base import Algorithm, Unit
+from engine.algorithms.catalogue import OPENING_ALGORITHM, find
+from engine.algorithms.settings import Value, resolve
+from engine.errors import InputError
+from engine.files.opened import SavedRun
+from engine.runs.history import RecordedRun
+from engine.runs.player import Driven, Player, Setup, Timeline
+from engine.runs.snapshot import Snapshot
+from engine.runs.warm_up import EXACT
+from engine.view import View
+from engine.world.edits import Area
+from engine.world.world import World
+from gui.worker import Order, Report, Worker
+
+USUAL_RATE = 10.0
+T = TypeVar("T")
+
+
+class Runner(QObject):
+    reported = Signal()  # the snapshot, the timeline or the problem is new
+    chosen = Signal()  # the algorithm, its settings, the seed or the pace is new
+    crashed = Signal(object)  # with an exception that is not the user's fault
+    _announced = Signal()
+
+    def __init__(self, world: World) -> None:
+        super().__init__()
+        self.algorithm: Algorithm[Any] = find(OPENING_ALGORITHM)
+        self.settings: dict[str, Value] = resolve(self.algorithm.settings, {})
+        self.seed = 0
+        self.unit: Unit = next(iter(self.algorithm.step_sizes))
+        self.rate = USUAL_RATE  # units a second
+        self.playing = False
+        self.report = Report(0)
+        self.worker = Worker(self._announced.emit)
+        self._world, self._run_number = world, 0
+        self._sent = self._run_serial = self._setup_serial = 0
+        self._announced.connect(self._pull, Qt.ConnectionType.QueuedConnection)
+        self.restart()
+
+    @property
+    def snapshot(self) -> Snapshot | None:
+        return self.report.snapshot
+
+    @property
+    def timeline(self) -> Timeline | None:
+        return self.report.timeline
+
+    @property
+    def driven(self) -> Driven | None:
+        return self.report.driven
+
+    @property
+    def problem(self) -> str:
+        """Why there is no snapshot, if the world or the settings are the cause."""
+        return str(self.report.error) if isinstance(self.report.error, InputError) else ""
+
+    @property
+    def is_current(self) -> bool:
+        """The report knows of the latest edit and settings."""
+        return self.report.serial >= self._setup_serial
+
+    @property
+    def is_resting(self) -> bool:
+        """Every order has been carried out and reported."""
+        is_working = self.playing or (self.timeline and self.timeline.progress is not None)
+        return self.report.serial == self._sent and not is_working
+
+    @property
+    def saved_run(self) -> SavedRun:
+        return SavedRun(self.algorithm.name, dict(self.settings), self.seed)
+
+    def choose(self, algorithm: str, settings: Mapping[str, object] | None = None, seed: int | None = None) -> None:
+        """Starts a new run. Settings that are not given take their defaults."""
+        chosen = find(algorithm)
+        self.algorithm, self.settings = chosen, resolve(chosen.settings, settings or {})
+        self.seed = self.seed if seed is None else seed
+        self.unit = next(iter(chosen.step_sizes))
+        self.restart()
+        self.chosen.emit()
+
+    def adjust(self, settings: Mapping[str, Value], seed: int) -> None:
+        """The run carries on with these."""
+        self.settings, self.seed = {**self.settings, **settings}, seed
+        self._set_up()
+        self.chosen.emit()
+
+    def set_world(self, world: World, restart: bool = False) -> None:
+        old, self._world = self._world, world
+        if restart or (old.shape, old.rules.actions) != (world.shape, world.rules.actions):
+            self.restart()
+        else:
+            self._set_up()
+
+    def restart(self) -> None:
+        self._run_number += 1
+        self.playing = False
+        self._run_serial = self._set_up(clears=True)
+        self.set_pace(self.unit, self.rate)
+        self.report = Report(self.report.serial)
+        self.reported.emit()
+
+    def _set_up(self, clears: bool = False) -> int:
+        setup = Setup(self._run_number, self._world, self.algorithm.name, self.settings, self.seed)
+        needs = (self.algorithm.name, EXACT) if self._world.gamma == 1 else (self.algorithm.name,)
+        order = Order(lambda player: player.set_up(setup), "setup", interrupts=True, clears=clears, needs=needs)
+        self._setup_serial = self._send(order)
+        return self._setup_serial
+
+    def look(self, view: View, visible: Area) -> None:
+        needs = (EXACT,) if view.source != "run" or view.heat == "error" or view.mistakes else ()
+        self._send(Order(lambda player: player.look(view, visible), "look", needs=needs))
+
+    def set_pace(self, unit: Unit, rate: float) -> None:
+        self.unit, self.rate = unit, rate
+        self._send(Order(lambda player: setattr(player, "pace", (unit, rate)), "pace"))
+        self.chosen.emit()
+
+    def play(self) -> None:
+        self._transport(Order(Player.play, waits=True), playing=True)
+
+    def pause(self) -> None:
+        self._transport(Order(Player.pause, interrupts=True, clears=True))
+
+    def step(self, count: int = 1, unit: Unit | None = None) -> None:
+        counted_in = unit or self.unit
+        self._transport(Order(lambda player: player.step(counted_in, count), waits=True))
+
+    def finish(self) -> None:
+        """Flat out to convergence, or to a learner's usual limit."""
+        self._transport(Order(Player.finish, waits=True))
+
+    def step_back(self) -> None:
+        unit = self.unit
+        self._transport(Order(lambda player: player.step_back(unit), waits=True))
+
+    def seek(self, unit: Unit, count: int) -> None:
+        self._transport(Order(lambda player: player.seek(unit, count), "seek", interrupts=True, clears=True))
+
+    def drive(self, action: int, learn: bool) -> None:
+        self._transport(Order(lambda player: player.drive(action, learn), waits=True, needs=("td0",)))
+
+    def stop_driving(self) -> None:
+        self._send(Order(Player.stop_driving))
+
+    def with_run(self, work: Callable[[RecordedRun], T]) -> "Future[T]":
+        """Pauses, and lends the run to `work` on the worker's thread."""
+        future: Future[T] = Future()
+
+        def lend(player: Player) -> None:
+            try:
+                future.set_result(work(player.current_run()))
+            except Exception as error:  # It is the borrower's to report.
+                future.set_exception(error)
+
+        self.pause()
+        self._send(Order(lend))
+        return future
+
+    def _transport(self, order: Order, playing: bool = False) -> None:
+        self._send(order)
+        self.playing = playing
+        self.reported.emit()
+
+    def _send(self, order: Order) -> int:
+        self._sent = self.worker.send(order)
+        return self._sent
+
+    @Slot()
+    def _pull(self) -> None:
+        report = self.worker.take()
+        if report is None or report.serial < self._run_serial:
+            return
+        self.report = report
+        if report.serial == self._sent:
+            self.playing = report.playing
+        self.reported.emit()
+        if report.error and not self.problem:
+            self.crashed.emit(report.error)

@@ -1,0 +1,119 @@
+"""The light and the dark look. Qt's own colour scheme does nothing on plain X11, so the palettes are ours."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import qtawesome
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPalette
+from PySide6.QtWidgets import QApplication
+
+import resources
+
+
+@dataclass(frozen=True)
+class Theme:
+    name: str
+    window: str
+    base: str
+    text: str
+    faint: str  # secondary text
+    rule: str  # grid lines and borders
+    accent: str
+    floor: str
+    unvisited: str
+    wall: str
+    policy: str  # the policy being evaluated or followed
+    path: str
+    focus: str  # what the algorithm is working on
+    warning: str
+    good: str
+    # Heat ramps, outward from zero. Blue against orange is safe for every kind of colour blindness.
+    positive: tuple[str, ...]
+    negative: tuple[str, ...]
+    lines: tuple[str, ...]  # of curves, after Okabe and Ito
+
+
+LIGHT = Theme(
+    "light",
+    window="#f1f2f4",
+    base="#ffffff",
+    text="#1c2128",
+    faint="#5c6570",
+    rule="#c3c8cf",
+    accent="#0b6bcb",
+    floor="#ffffff",
+    unvisited="#dddfe3",
+    wall="#3a4049",
+    policy="#b5179e",
+    path="#f5b700",
+    focus="#e5125f",
+    warning="#b3400c",
+    good="#17753a",
+    positive=("#fbfbf6", "#d3ecd9", "#8fd0d0", "#4aa5cf", "#2272b8"),
+    negative=("#fbfbf6", "#fde3b8", "#fbb874", "#ef8445", "#c9482a"),
+    lines=("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"),
+)
+DARK = Theme(
+    "dark",
+    window="#262a30",
+    base="#181b20",
+    text="#e7eaee",
+    faint="#a2abb6",
+    rule="#4a515b",
+    accent="#4da3ff",
+    floor="#2b3038",
+    unvisited="#1d2025",
+    wall="#8b939f",
+    policy="#ff7ae6",
+    path="#ffd23f",
+    focus="#ff5c8a",
+    warning="#ffa866",
+    good="#62d68a",
+    positive=("#2b3038", "#214a5e", "#1f6a8c", "#2f93b8", "#74c7dd"),
+    negative=("#2b3038", "#57392e", "#8c4a28", "#c2662b", "#f2a057"),
+    lines=("#56b4e9", "#ff8a3d", "#2fcf9f", "#e69ccb", "#f0e442", "#8f9dff"),
+)
+THEMES = {theme.name: theme for theme in (LIGHT, DARK)}
+
+
+def palette_of(theme: Theme) -> QPalette:
+    role = QPalette.ColorRole
+    palette = QPalette(QColor(theme.window), QColor(theme.window))
+    colours = {
+        theme.text: (role.WindowText, role.Text, role.ButtonText, role.ToolTipText),
+        theme.base: (role.Base, role.ToolTipBase, role.HighlightedText),
+        theme.window: (role.AlternateBase,),
+        theme.accent: (role.Highlight, role.Link, role.Accent),
+        theme.faint: (role.PlaceholderText,),
+        theme.rule: (role.Mid,),
+    }
+    for colour, roles in colours.items():
+        for each in roles:
+            palette.setColor(each, QColor(colour))
+    for each in (role.WindowText, role.Text, role.ButtonText):
+        palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(theme.rule).darker(125 if theme is LIGHT else 70))
+    return palette
+
+
+@cache
+def load_fonts() -> None:
+    """The shipped fonts give every machine the same layout, and Chinese where it has none."""
+    for file in (resources.FOLDER / "fonts").glob("*.?tf"):
+        QFontDatabase.addApplicationFont(str(file))
+    font = QFont(["Gridworld Sans", "Gridworld Signs"])
+    font.setPixelSize(13)
+    QApplication.setFont(font)
+
+
+def apply_theme(theme: Theme) -> None:
+    load_fonts()
+    if QApplication.style().name() != "fusion":
+        QApplication.setStyle("Fusion")
+    QApplication.setPalette(palette_of(theme))
+
+
+def icon(name: str) -> QIcon:
+    """A Material Design icon in the palette's text colour."""
+    palette, text = QApplication.palette(), QPalette.ColorRole.WindowText
+    disabled = palette.color(QPalette.ColorGroup.Disabled, text).name()
+    return QIcon(qtawesome.icon(f"mdi6.{name}", color=palette.color(text).name(), color_disabled=disabled))

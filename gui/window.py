@@ -1,0 +1,165 @@
+"""Assembles the parts."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QByteArray, QEvent, Qt, QTimer, Signal
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
+from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QAbstractSlider,
+    QHBoxLayout,
+    QLineEdit,
+    QMainWindow,
+    QSplitter,
+    QVBoxLayout,
+    QWidget,
+)
+
+from engine.language import tr
+from gui.canvas.canvas import Canvas
+from gui.canvas.kit import Kit
+from gui.editing import Editing
+from gui.files import Files
+from gui.menus import Menus
+from gui.panels.curves import Curves
+from gui.panels.overlays import Overlays
+from gui.panels.side import Side
+from gui.panels.status import Status
+from gui.panels.toolbox import Toolbox
+from gui.panels.transport import Transport
+from gui.presentation import Presentation
+from gui.readout import Readout
+from gui.studio import Studio
+from gui.widgets import action
+
+SIZE = 1280, 720
+_EDITING_KEYS = {Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Up, Qt.Key.Key_Down}
+_PANELS_THAT_POINT = ("cell", "equation", "matrix")
+
+
+def _stacked(layout: QVBoxLayout | QHBoxLayout, *widgets: QWidget) -> QWidget:
+    """The last one takes the room that is left."""
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setSpacing(0)
+    for widget in widgets:
+        layout.addWidget(widget, widget is widgets[-1])
+    holder = QWidget()
+    holder.setLayout(layout)
+    return holder
+
+
+class MainWindow(QMainWindow):
+    restyled = Signal()  # the language or the theme is new, and the window must be built again
+    closed = Signal()  # by the user, for good
+
+    def __init__(self, studio: Studio) -> None:
+        super().__init__()
+        self.studio, self.kit = studio, Kit()
+        # Each is asked before the window closes, and may refuse.
+        self.close_guards: list[Callable[[], bool]] = []
+        self.canvas = Canvas(studio, self.kit)
+        self.toolbox = Toolbox(studio, self.kit, self)
+        self.overlays = Overlays(studio, self)
+        self.status = Status(studio, self.canvas)
+        self.transport = Transport(studio, self)
+        self.curves = Curves(studio)
+        self.side = Side(studio, self)
+        self.files = Files(studio, self)
+        self.editing = Editing(studio, self.kit, self.files, self)
+        self.setStatusBar(Readout(studio))
+        self.menus = Menus(self)
+        self._lay_out()
+        self.presentation = Presentation(self)
+        action(self, tr("Deselect, or leave the presentation"), self._escape, "Esc")
+        self._panel = studio.view.panel
+        self.canvas.framed.connect(self.status.place_message)
+        studio.view_changed.connect(self._follow_panel)
+        for signal in (studio.world_changed, studio.undo_group.cleanChanged, studio.said):
+            signal.connect(self._show_title)
+        self._show_title()
+        self.setAcceptDrops(True)
+        self.canvas.setFocus()
+
+    def _lay_out(self) -> None:
+        self.above_grid = QVBoxLayout()  # for a lesson
+        grid = _stacked(QVBoxLayout(), self.overlays, self.status, self.canvas)
+        self.stage = QSplitter(Qt.Orientation.Vertical, objectName="stage")
+        self.stage.addWidget(_stacked(QHBoxLayout(), self.toolbox, grid))
+        self.stage.addWidget(_stacked(QVBoxLayout(), self.transport, self.curves))
+        self.columns = QSplitter(objectName="columns")
+        self.columns.addWidget(_stacked(self.above_grid, self.stage))
+        self.columns.addWidget(self.side)
+        for splitter in (self.stage, self.columns):
+            splitter.setStretchFactor(0, 1)
+            splitter.setStretchFactor(1, 0)
+            splitter.setChildrenCollapsible(False)
+        self.setCentralWidget(self.columns)
+        self.resize(*SIZE)
+        self.reset_layout()
+        saved = self.studio.preferences.layout
+        self.restoreGeometry(QByteArray(saved.get("window", b"")))
+        for splitter in (self.stage, self.columns):
+            splitter.restoreState(QByteArray(saved.get(splitter.objectName(), b"")))
+
+    def reset_layout(self) -> None:
+        self.stage.setSizes([max(self.height() - 225, 1), 180])
+        self.columns.setSizes([max(self.width() - 350, 1), 350])
+
+    def remember_layout(self) -> None:
+        self.studio.present(False)
+        states = {
+            "window": self.saveGeometry(),
+            **{each.objectName(): each.saveState() for each in (self.stage, self.columns)},
+        }
+        self.studio.preferences.layout = {name: bytes(state.data()) for name, state in states.items()}
+        self.studio.preferences.save()
+
+    def restyle(self, preference: str, value: str) -> None:
+        setattr(self.studio.preferences, preference, value)
+        self.remember_layout()
+        self.restyled.emit()
+
+    def _show_title(self) -> None:
+        document = self.studio.document
+        self.setWindowTitle(f"{document.title.replace('[*]', '[*][*]')}[*] – {tr('Gridworld Studio')}")
+        self.setWindowModified(document.is_modified)
+
+    def _follow_panel(self) -> None:
+        """Where a panel is about the cell that is clicked, a click must not paint a wall on it."""
+        if (panel := self.studio.view.panel) != self._panel:
+            self._panel = panel
+            if panel in _PANELS_THAT_POINT:
+                self.kit.take_tool("select")
+
+    def _escape(self) -> None:
+        if self.studio.is_presenting:
+            self.studio.present(False)
+        elif self.canvas.hasFocus():
+            self.studio.select(None)
+        self.canvas.setFocus()
+
+    def event(self, event: QEvent) -> bool:
+        # A control that is being edited keeps Enter and the arrows, which otherwise run and step.
+        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
+            is_editing = isinstance(self.focusWidget(), QLineEdit | QAbstractSlider | QAbstractItemView)
+            if is_editing and event.key() in _EDITING_KEYS:
+                event.accept()
+                return True
+        return super().event(event)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        if paths := [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]:
+            # Later, so that a question does not hold up the program that the file came from.
+            QTimer.singleShot(0, self, lambda: self.files.open_path(paths[0]))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if all(guard() for guard in self.close_guards) and self.files.may_discard():
+            self.remember_layout()
+            self.closed.emit()
+        else:
+            event.ignore()

@@ -1,0 +1,72 @@
+"""How the window spells numbers, cells and rules."""
+
+import math
+
+from engine.language import later, tr
+from engine.world.rules import ARROW, Action, Position
+from engine.world.world import Cell, World
+
+CELL_NAMES = {
+    Cell.FLOOR: later("Floor"),
+    Cell.START: later("Start"),
+    Cell.WALL: later("Wall"),
+    Cell.GOAL: later("Goal"),
+    Cell.FORBIDDEN: later("Forbidden"),
+    Cell.HOLE: later("Hole"),
+    Cell.CLIFF: later("Cliff"),
+}
+LAYER_NAMES = {
+    "reward": later("Reward"),
+    "noise": later("Noise"),
+    "slip": later("Slip"),
+    "wind": later("Wind"),
+    "policy": later("Policy"),
+    "teleport": later("Teleport"),
+}
+ACTION_NAMES: dict[Action, str] = {
+    "up": later("up"),
+    "right": later("right"),
+    "down": later("down"),
+    "left": later("left"),
+    "up-right": later("up-right"),
+    "down-right": later("down-right"),
+    "down-left": later("down-left"),
+    "up-left": later("up-left"),
+    "stay": later("stay"),
+}
+SLIP_NAMES = {"sideways": later("sideways"), "other": later("to another move"), "any": later("to any move")}
+
+
+def number(value: float, digits: int = 4, signed: bool = False) -> str:
+    """To that many significant digits, with a true minus sign."""
+    if not math.isfinite(value):
+        return tr("undefined") if math.isnan(value) else "∞" if value > 0 else "−∞"
+    text = f"{value:.0f}" if 10**digits <= abs(value) < 1e10 else f"{value:z.{digits}g}"
+    return ("+" if signed and value > 0 else "") + text.replace("-", "−")
+
+
+def action_label(action: Action) -> str:
+    return f"{ARROW[action]} {tr(ACTION_NAMES[action])}"
+
+
+def state_name(world: World, cell: Position | None) -> str:
+    """As in the books: s1 to sn in reading order. None is the end state."""
+    return tr("end") if cell is None else f"s{world.state_number(cell) + 1}"
+
+
+def place_name(cell: Position) -> str:
+    return tr("row {row}, column {column}", row=cell[0] + 1, column=cell[1] + 1)
+
+
+def rules_summary(world: World) -> str:
+    """What makes one map give different numbers in different books."""
+    rules, rewards = world.rules, world.rewards
+    parts = [f"γ = {number(world.gamma, 6)}", "".join(ARROW[action] for action in rules.actions)]
+    parts.append(tr("goal ends") if rules.goal_ends else tr("goal goes on"))
+    parts.append(tr("paid on entering") if rules.reward_on == "enter" else tr("paid on leaving"))
+    if rules.slip:
+        parts.append(tr("slip {slip} {way}", slip=number(rules.slip, 3), way=tr(SLIP_NAMES[rules.slip_to])))
+    paid = {tr("step"): rewards.floor or None, tr("edge"): rewards.boundary, tr("wall"): rewards.wall}
+    parts += [f"{name} {number(reward, signed=True)}" for name, reward in paid.items() if reward is not None]
+    parts += [tr("bumps add")] * rules.bump_adds + [tr("gusty")] * rules.gusty
+    return " · ".join(part.replace(" ", "\N{NO-BREAK SPACE}") for part in parts)
