@@ -37,7 +37,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         language, rest = split_off_language(sys.argv[1:] if arguments is None else arguments)
         set_language(language or system_language())
-        status = _run_command(rest[0], rest[1:]) if rest and rest[0] in COMMANDS else _open_window(rest)
+        status = _run_command(rest[0], rest[1:]) if rest and rest[0] in COMMANDS else _open_window(rest, bool(language))
         print(end="", flush=True)  # A closed pipe must show itself here, and not as Python shuts down.
         return status
     except InputError as error:
@@ -57,7 +57,7 @@ def _run_command(name: str, arguments: Sequence[str]) -> int:
     return int(command.execute(parser.parse_args(arguments)))
 
 
-def _open_window(arguments: Sequence[str]) -> int:
+def _open_window(arguments: Sequence[str], keep_language: bool) -> int:
     listing = [f"  {name:12}{tr(summary)}" for name, (_, summary) in COMMANDS.items()]
     parser = Parser(
         PROGRAM,
@@ -82,7 +82,7 @@ def _open_window(arguments: Sequence[str]) -> int:
 
     from gui.app import open_window
 
-    return open_window(path)
+    return open_window(path, keep_language)
 
 
 if __name__ == "__main__":

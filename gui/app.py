@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from pyqtgraph.util.garbage_collector import GarbageCollector
-from PySide6.QtCore import QLibraryInfo, QLocale, QObject, Qt, QTimer, QTranslator
+from PySide6.QtCore import QLibraryInfo, QObject, Qt, QTimer, QTranslator
 from PySide6.QtGui import QPixmapCache
 from PySide6.QtWidgets import QApplication
 
@@ -67,17 +67,16 @@ class Application(QObject):
         self.studio.refresh()
 
 
-def open_window(path: Path | None = None, language: str | None = None) -> int:
-    """`language` overrides the remembered one."""
+def open_window(path: Path | None = None, keep_language: bool = False) -> int:
+    """With `keep_language`, the present language overrides the remembered one."""
     qt = QApplication(sys.argv[:1])
     qt.setApplicationName("Gridworld Studio")
     # Whenever the window's thread gives up the GIL, it waits this long for the worker to hand it back.
     sys.setswitchinterval(0.0005)
     # A collection on the worker's thread could destroy a widget there.
     collector = GarbageCollector()
-    set_language(language or ("zh_CN" if QLocale.system().language() == QLocale.Language.Chinese else "en"))
     preferences = Preferences.load()
-    preferences.language = None if language else preferences.language
+    preferences.language = None if keep_language else preferences.language
     application = Application(preferences)
     gc.freeze()
     QTimer.singleShot(0, application.studio.runner.worker.warming.begin)

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from multiprocessing.process import BaseProcess
 from pathlib import Path
 
+import numpy as np
+
 from engine.algorithms.catalogue import CATALOGUE, OPENING_ALGORITHM
 from engine.kernels import module_folder
 from engine.mdp.compiler import compile_world
@@ -44,6 +46,8 @@ def _use(name: str) -> None:
         run.advance(run.algorithm.axis, 2)
         snapshot_of_run(run, View(cell=(0, 0)), thorough=False)
         return
+    # Value iteration has a second kernel, for large worlds.
+    Run(World(np.zeros((64, 64), np.uint8)), OPENING_ALGORITHM).advance("sweeps")
     for gamma in (0.9, 0.999, 1.0):
         for view in (View(source="optimum"), View(source="optimum", epsilon=0.1), View(source="painted-policy")):
             Exact(compile_world(changed(world, gamma=gamma)), view).snapshot(view)

@@ -1,4 +1,4 @@
-"""A gesture lasts from a press to its release. It turns the pointer's cells into a world, and changes nothing itself."""
+"""A gesture lasts from a press to its release. It turns the pointer's cells into a new world."""
 
 from collections.abc import Callable
 
