@@ -15,6 +15,8 @@ from launcher.system_packages import provide_qt_libraries
 from main import BAD_INPUT, COMMANDS, INTERRUPTED
 
 ENVIRONMENT = Environment(ROOT / ".venv-launcher")
+# The tests need no display, and expect English whatever the system speaks.
+TEST_VARIABLES = {"QT_QPA_PLATFORM": "offscreen", "LC_ALL": "C.UTF-8"}
 LINTERS = [
     ["-m", "ruff", "check", "."],
     ["-m", "ruff", "format", "--check", "."],
@@ -44,7 +46,7 @@ def _dispatch(arguments: list[str]) -> int:
         case ["test", *rest]:
             provide_qt_libraries(window=False)
             ENVIRONMENT.provide(requirements("test"))
-            return _hand_over(["-m", "pytest", "-n", "auto", *rest], ROOT, QT_QPA_PLATFORM="offscreen")
+            return _hand_over(["-m", "pytest", "-n", "auto", *rest], ROOT, **TEST_VARIABLES)
         case ["lint"]:
             ENVIRONMENT.provide(requirements("test", "lint"))
             statuses = [_call(linter, ROOT) for linter in LINTERS]
