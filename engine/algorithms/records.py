@@ -73,7 +73,7 @@ UPDATE = np.dtype(
         # The cell of the bootstrap. It is -1 where an actor asks its critic about the action itself: then the reward
         # is 0, the discount 1, and the bootstrap q(cell, action), less τ ln π(action|cell) in SAC.
         ("next", np.int32),
-        ("step", np.int64),  # the move that this update is for, from 0; -1 for a replayed or planned one
+        ("step", np.int64),  # the move that this update is for, from 0; -1 if replayed, planned, or an older one in A3C
         ("reward", np.float64),  # in an n-step update, the discounted sum of the n rewards
         ("discount", np.float64),  # γ, or γⁿ; 0 where the episode ended
         ("bootstrap", np.float64),  # the estimate of what follows; in Monte Carlo and REINFORCE, the later return
@@ -121,4 +121,4 @@ def new_update(clock: Record, updates: Array, did: Did) -> Record:
 
 def newest(ring: Array, written: int, count: int = RECENT) -> Array:
     """A copy of the last records of a ring, oldest first."""
-    return ring[np.arange(max(0, written - count), written) & (RECENT - 1)]
+    return ring.take(np.arange(max(0, written - count), written) & (RECENT - 1))

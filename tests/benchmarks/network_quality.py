@@ -10,6 +10,7 @@ import statistics
 import time
 
 import numpy as np
+import scipy
 
 from engine.algorithms.base import NETWORKS
 from engine.algorithms.catalogue import CATALOGUE
@@ -18,7 +19,7 @@ from engine.files.examples import example
 from engine.mdp.compiler import compile_world
 from engine.runs.outcome import chosen_actions
 from engine.runs.run import Run
-from engine.world.generators import GENERATORS
+from engine.world.generators import maze, obstacles, rooms
 from engine.world.rules import Rewards, Rules
 from engine.world.world import Cell, World
 
@@ -30,12 +31,15 @@ SEEDS, PASS = 10, 8
 
 
 def slippery_world(seed):
-    """A map from one of the generators, 4 to 6 cells a side, with up to three holes or forbidden cells."""
+    """A generated map, 4 to 6 cells a side, with up to three holes or forbidden cells that leave a way to the goal."""
     random = np.random.default_rng(seed)
-    generate = list(GENERATORS.values())[random.integers(len(GENERATORS))]
+    generate = (maze, rooms, obstacles)[random.integers(3)]
     cells = generate(*random.integers(4, 7, 2), seed)
-    hazards = random.choice(np.flatnonzero(cells == Cell.FLOOR), random.integers(4), replace=False)
-    cells.flat[hazards] = random.choice([Cell.HOLE, Cell.FORBIDDEN], len(hazards))
+    for place in random.choice(np.flatnonzero(cells == Cell.FLOOR), random.integers(4), replace=False):
+        cells.flat[place] = random.choice([Cell.HOLE, Cell.FORBIDDEN])
+        regions, _ = scipy.ndimage.label(np.isin(cells, [Cell.START, Cell.FLOOR, Cell.GOAL]))
+        if regions[cells == Cell.START] != regions[cells == Cell.GOAL]:
+            cells.flat[place] = Cell.FLOOR
     gamma, slip, floor = (float(random.choice(each)) for each in ([0.9, 0.95], [0.1, 0.2, 0.3], [0, -0.04]))
     return World(cells, gamma, Rules(slip=slip), Rewards(floor=floor))
 

@@ -11,7 +11,7 @@ from engine.algorithms.agent import LEARNING, MOVING, NOWHERE, has_work, last_mo
 from engine.algorithms.base import Line, Task
 from engine.algorithms.chance import below
 from engine.algorithms.networks.actor import SOFTMAX_SETTINGS, PolicyGradient, sample, train_actor
-from engine.algorithms.networks.critic import CRITIC_SETTINGS, choose_alpha, estimate, fit, open_update
+from engine.algorithms.networks.critic import CRITIC_SETTINGS, critic_alpha, estimate, fit, open_update
 from engine.algorithms.networks.learner import (
     ACTOR,
     CRITIC,
@@ -49,7 +49,7 @@ def _advance(model: Model, settings: Record, state: State, until: Until) -> None
                 train_actor(model, settings, state, _own(clock, ACTOR), update)
                 clock.stage = LEARNING
             else:
-                choose_alpha(settings, state, update)
+                update.alpha = critic_alpha(model, settings, state)
                 update.old = estimate(networks, CRITIC, update.cell, 0)
                 fit(networks, _own(clock, CRITIC), CRITIC, update, update.target, update.alpha)
                 update.new = estimate(networks, CRITIC, update.cell, 0)
@@ -111,6 +111,7 @@ class A3C(PolicyGradient):
             *SHARED_SETTINGS,
         ),
         alpha=0.1,
+        episode_length=20,
     )
     pseudocode = (
         Line(0, later("For each move, of an actor picked at random:"), (Did.NOTHING,)),

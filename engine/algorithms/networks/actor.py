@@ -12,6 +12,7 @@ import numpy as np
 from engine.algorithms.base import Tables, Task
 from engine.algorithms.chance import draw
 from engine.algorithms.learner import visit_tables
+from engine.algorithms.networks.critic import fading
 from engine.algorithms.networks.learner import ACTOR, CRITIC, NetworkLearner, State, actor_shape, critic_shape, shown
 from engine.algorithms.networks.network import Shape, ascend, forward
 from engine.algorithms.settings import Setting
@@ -102,18 +103,12 @@ def usual_size(state: State, square: float) -> float:
 
 
 @helper
-def entropy_bonus(model: Model, settings: Record, clock: Record) -> float:
-    halving = settings.entropy_decay * len(model.acting) * model.actions
-    return float(settings.entropy * (halving / (halving + (clock.steps - clock.schedule_start)) if halving else 1.0))
-
-
-@helper
 def train_actor(model: Model, settings: Record, state: State, source: int, update: Record) -> None:
     """Makes the update that `open_update` began, with the gradient taken at network `source`."""
     networks, chances = state.networks, state.chances
     advantage = update.target - update.baseline
     advantage /= usual_size(state, advantage**2)
-    bonus = entropy_bonus(model, settings, state.agent.clock[0])
+    bonus = settings.entropy * fading(model, state.agent.clock[0], settings.entropy_decay)
     policy_at(state, source, update.cell)
     logs = networks.outputs[source]
     entropy = -expected(chances, logs)

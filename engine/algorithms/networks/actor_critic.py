@@ -6,18 +6,22 @@
 Both follow the same gradient on average. Subtracting v(s) makes the second far less noisy.
 """
 
+from collections.abc import Mapping
+from typing import ClassVar
+
 from engine.algorithms.agent import LEARNING, MOVING, NO_ACTION, discount_after, has_work, last_move, move, position
 from engine.algorithms.base import Line, Task
 from engine.algorithms.networks.actor import SOFTMAX_SETTINGS, PolicyGradient, sample, train_actor
 from engine.algorithms.networks.critic import CRITIC_SETTINGS, estimate, open_update, train_critic
 from engine.algorithms.networks.learner import ACTOR, CRITIC, IMPROVING, SHARED_SETTINGS, State, with_defaults
 from engine.algorithms.records import Did, Until
+from engine.algorithms.settings import Value
 from engine.arrays import Record
 from engine.kernels import kernel
 from engine.language import later
 from engine.mdp.model import Model
 
-_SETTINGS = (*CRITIC_SETTINGS, *SOFTMAX_SETTINGS, *SHARED_SETTINGS)
+_SETTINGS = with_defaults((*CRITIC_SETTINGS, *SOFTMAX_SETTINGS, *SHARED_SETTINGS), episode_length=20)
 
 
 @kernel
@@ -45,11 +49,14 @@ def _advance(model: Model, settings: Record, learns_v: bool, state: State, until
             train_actor(model, settings, state, ACTOR, update)
             clock.stage = LEARNING
         else:
-            train_critic(settings, state, update)
+            train_critic(model, settings, state, update)
             clock.stage = MOVING
 
 
 class _OneStep(PolicyGradient):
+    settings = _SETTINGS
+    textbook: ClassVar[Mapping[str, Value]] = {"entropy": 0.0}
+
     def advance(self, task: Task, state: State, until: Until) -> None:
         _advance(task.mdp.model, task.record, self.updates_state_values, state, until)
 
@@ -58,7 +65,6 @@ class ActorCritic(_OneStep):
     name = "actor-critic"
     title = later("Actor-critic (QAC)")
     summary = later("A critic learns q as Sarsa does, and the actor favours each action by its q, with no baseline.")
-    settings = with_defaults(_SETTINGS)
     updates_state_values = False
     pseudocode = (
         Line(0, later("For each move:"), (Did.NOTHING,)),
@@ -72,7 +78,6 @@ class A2C(_OneStep):
     name = "a2c"
     title = later("Advantage actor-critic (A2C)")
     summary = later("A critic learns v, and the actor favours the actions that turn out better than it expected.")
-    settings = with_defaults(_SETTINGS)
     pseudocode = (
         Line(0, later("For each move:"), (Did.NOTHING,)),
         Line(1, later("Take a by π; see r, s′"), (Did.MOVE,)),

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from engine.algorithms.agent import step_size
 from engine.algorithms.learner import ALPHA, ALPHA_DECAY
 from engine.algorithms.networks.learner import CRITIC, State
 from engine.algorithms.networks.network import Networks, ascend, forward
@@ -10,13 +9,20 @@ from engine.algorithms.records import Did, new_update
 from engine.arrays import Record
 from engine.kernels import helper
 from engine.language import later
+from engine.mdp.model import Model
 
 # In units of the network's scale. Only a diverging critic meets it, and then its numbers stay finite.
-_LARGEST_ERROR = 10.0
+_LARGEST_ERROR = 1000.0
 
 CRITIC_SETTINGS = (
-    replace(ALPHA, help=later("About how far a gradient step moves an estimate toward its target, at first.")),
-    ALPHA_DECAY,
+    replace(
+        ALPHA, default=0.2, help=later("About how far a gradient step moves an estimate toward its target, at first.")
+    ),
+    replace(
+        ALPHA_DECAY,
+        default=200.0,
+        help=later("α is divided by 1 + n/this, where n is the number of steps for each state-action pair."),
+    ),
 )
 
 
@@ -50,15 +56,21 @@ def open_update(state: State, did: Did, made: Record, reward: float, discount: f
 
 
 @helper
-def choose_alpha(settings: Record, state: State, update: Record) -> None:
-    column = min(update.action, state.networks.widths[CRITIC] - 1)
-    update.alpha = step_size(settings, state.agent.counts[update.cell, column])
-    state.agent.counts[update.cell, column] += 1
+def fading(model: Model, clock: Record, halves_after: float) -> float:
+    """What is left of a setting that halves after so many steps for each state-action pair, or never for 0."""
+    halving = halves_after * len(model.acting) * model.actions
+    return float(halving / (halving + (clock.steps - clock.schedule_start))) if halving else 1.0
 
 
 @helper
-def train_critic(settings: Record, state: State, update: Record) -> None:
+def critic_alpha(model: Model, settings: Record, state: State) -> float:
+    """One for all cells, since they share weights."""
+    return float(settings.alpha * fading(model, state.agent.clock[0], settings.alpha_decay))
+
+
+@helper
+def train_critic(model: Model, settings: Record, state: State, update: Record) -> None:
     """Makes the update that `open_update` began."""
-    choose_alpha(settings, state, update)
+    update.alpha = critic_alpha(model, settings, state)
     update.old = fit(state.networks, CRITIC, CRITIC, update, update.target, update.alpha)
     update.new = estimate(state.networks, CRITIC, update.cell, update.action)

@@ -5,6 +5,9 @@ The actor gives one steering vector u = μ(s) for each cell (see `steering`). Th
     Q(s, u) = Σ p(a|u) q(s, a)
 
 It moves toward r + γ Q⁻(s′, μ⁻(s′)), and the actor climbs Q(s, μ(s)) through the critic's gradient in u.
+
+Q has a peak toward every move that beats what is left over, and a vector that points at the second best cannot turn
+round. So the gradient is taken a little way off μ(s), at random, by a distance that shrinks with ε.
 """
 
 from collections.abc import Mapping
@@ -39,7 +42,7 @@ from engine.algorithms.networks.replay import (
     open_critic_update,
     recall,
 )
-from engine.algorithms.networks.steering import Compass, axis_gain, compass_for, fill_steering, steer
+from engine.algorithms.networks.steering import Compass, compass_for, critic_slope, fill_steering, steer
 from engine.algorithms.records import Did, Until, tick
 from engine.algorithms.settings import Setting
 from engine.arrays import Ints, Record
@@ -64,10 +67,10 @@ def _advance(model: Model, settings: Record, compass: Compass, state: State, unt
             _steer_at(compass, state, frozen(settings, ACTOR, _ACTOR_COPY), made.next)
             forward(networks, critic, made.next)
             ahead = expected(state.chances, networks.outputs[critic])
-            train_critic(settings, state, open_critic_update(model, settings, state, made, ahead))
+            train_critic(model, settings, state, open_critic_update(model, settings, state, made, ahead))
             clock.stage = IMPROVING
         elif clock.stage == IMPROVING:
-            _train_actor(settings, compass, state, state.memory[clock.recalled])
+            _train_actor(model, settings, compass, state, state.memory[clock.recalled])
             finish_replay(settings, clock)
         else:
             copy_weights(networks, CRITIC, _CRITIC_COPY)
@@ -84,19 +87,21 @@ def _steer_at(compass: Compass, state: State, which: int, cell: int) -> tuple[fl
 
 
 @helper
-def _train_actor(settings: Record, compass: Compass, state: State, made: Record) -> None:
-    networks, q = state.networks, state.scores
-    x, y = _steer_at(compass, state, ACTOR, made.cell)
+def _train_actor(model: Model, settings: Record, compass: Compass, state: State, made: Record) -> None:
+    networks, clock, q = state.networks, state.agent.clock[0], state.scores
+    outputs, slope = networks.outputs[ACTOR], networks.slope
+    _steer_at(compass, state, ACTOR, made.cell)
     forward(networks, CRITIC, made.cell)
     for action in range(len(q)):
         q[action] = networks.outputs[CRITIC, action]
     update = open_actor_update(settings, state, made, expected(state.chances, q))
-    across = axis_gain(q, update.baseline, x, compass.right, compass.left)
-    down = axis_gain(q, update.baseline, y, compass.down, compass.up)
-    factor = (1.0 - abs(x) - abs(y)) / usual_size(state, across**2 + down**2)
-    networks.slope[0] = factor * across - settings.centring * networks.outputs[ACTOR, 0]
-    networks.slope[1] = factor * down - settings.centring * networks.outputs[ACTOR, 1]
     update.alpha, update.old = settings.actor_alpha, state.chances[made.action]
+
+    for axis in range(2):
+        outputs[axis] += settings.smoothing * exploration(model, settings, clock) * (2.0 * uniform(clock) - 1.0)
+    across, down = critic_slope(compass, outputs, q, state.chances)
+    size = usual_size(state, across**2 + down**2)
+    slope[0], slope[1] = across / size, down / size
     ascend(networks, ACTOR, ACTOR, made.cell, update.alpha)
     _steer_at(compass, state, ACTOR, made.cell)
     update.new = state.chances[made.action]
@@ -112,14 +117,20 @@ class DDPG(ReplayLearner):
         (
             ACTOR_ALPHA,
             Setting(
-                "centring",
-                later("Pull to the centre"),
-                later("Shortens the vector a little at each update, so that it can still turn round."),
-                0.0001,
+                "smoothing",
+                later("Smoothing"),
+                later(
+                    "Adds noise of up to ε times this to the actor's outputs in its update, so a vector can turn round."
+                ),
+                2.0,
+                0,
+                100,
             ),
             *REPLAY_SETTINGS,
         ),
         replay=1,
+        episode_length=20,
+        epsilon_decay=200.0,
     )
     pseudocode = (
         Line(0, later("For each move:"), (Did.NOTHING,)),

@@ -45,7 +45,7 @@ def _advance(model: Model, settings: Record, state: State, until: Until) -> None
             made, judge = recall(settings, state), frozen(settings, CRITIC, _COPY)
             forward(networks, judge, made.next)
             update = open_critic_update(model, settings, state, made, best_value(networks.outputs, judge))
-            train_critic(settings, state, update)
+            train_critic(model, settings, state, update)
             finish_replay(settings, clock)
         else:
             copy_weights(networks, CRITIC, _COPY)
@@ -57,7 +57,7 @@ class DQN(ReplayLearner):
     name = "dqn"
     title = later("Deep Q-learning (DQN)")
     summary = later("Q-learning with a network in place of the table, steadied by replay and a target network.")
-    settings = with_defaults(REPLAY_SETTINGS)
+    settings = with_defaults(REPLAY_SETTINGS, alpha=0.1)
     pseudocode = (
         Line(0, later("For each move:"), (Did.NOTHING,)),
         Line(1, later("Take a ε-greedily; store s, a, r, s′"), (Did.MOVE,)),

@@ -2,7 +2,6 @@
 
 from abc import abstractmethod
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -10,7 +9,7 @@ import numpy as np
 from engine.algorithms.agent import MOVING, NOWHERE, REHEARSING, Agent
 from engine.algorithms.base import NETWORKS, Task
 from engine.algorithms.learner import EPISODE_LENGTH, STARTS, Learner
-from engine.algorithms.networks.network import Networks, Shape, copy_weights, new_networks, outputs_by_cell, rescale
+from engine.algorithms.networks.network import Networks, Shape, copy_weights, new_networks, outputs_by_cell
 from engine.algorithms.records import MOVE
 from engine.algorithms.settings import Setting
 from engine.arrays import Array, Floats
@@ -38,7 +37,7 @@ INPUTS = Setting(
 HIDDEN = Setting(
     "hidden", later("Hidden units"), later("The size of each network's one hidden layer."), 32, 1, 128, restarts=True
 )
-SHARED_SETTINGS = (INPUTS, HIDDEN, EPISODE_LENGTH.with_default(20), STARTS)
+SHARED_SETTINGS = (INPUTS, HIDDEN, EPISODE_LENGTH, STARTS)
 
 # The fields of the clock that each of several actors has its own copy of, and how many moves it has not learned from.
 WORKER = np.dtype([("cell", np.int64), ("time", np.int64), ("total", np.float64), ("pending", np.int64)])
@@ -100,7 +99,6 @@ class NetworkLearner(Learner[State]):
 
     def adapt(self, before: Task, task: Task, state: State) -> State:
         self.adapt_agent(before, task, state.agent)
-        rescale(state.networks, np.array([each.scale for each in self.shapes(task)]))
         if self.memory_size(task) == len(state.memory):
             return state
         clock = state.agent.clock[0]
@@ -123,4 +121,4 @@ def shown(task: Task, state: State, which: int) -> Floats:
 
 
 def with_defaults(settings: tuple[Setting, ...], **defaults: float) -> tuple[Setting, ...]:
-    return tuple(replace(each, default=defaults.get(each.name, each.default)) for each in settings)
+    return tuple(each.with_default(defaults.get(each.name, each.default)) for each in settings)

@@ -15,7 +15,9 @@ from engine.arrays import Floats, Ints
 from engine.kernels import helper, kernel
 
 # How steep the hidden units begin, across a map whose coordinates go from -1 to 1.
-_STEEPNESS = 4.0
+_STEEPNESS = 10.0
+# Coordinates are fed in this many times larger, to weights as many times smaller, so that the first layer learns too.
+_INPUT_GAIN = 50.0
 
 
 class Shape(NamedTuple):
@@ -52,14 +54,9 @@ def new_networks(grid: tuple[int, int], one_hot: bool, units: int, shapes: Seque
         first, second = random.normal(0, _STEEPNESS, (count, 3, units)), np.zeros((count, widest, units))
         # The third input is a bias. It puts each unit's bend through a random point of the map.
         first[:, 2] = -(first[:, :2] * random.uniform(-1, 1, (count, 2, units))).sum(axis=1)
+        value, first = value * _INPUT_GAIN, first / _INPUT_GAIN
     room = np.zeros((count, units)), np.zeros((count, widest)), np.zeros(widest), np.zeros(units)
     return Networks(index, value, widths, scales, first, second, *room)
-
-
-def rescale(networks: Networks, scales: Floats) -> None:
-    """Changes the scales, and keeps the outputs."""
-    networks.second[:] *= (networks.scales / scales)[:, None, None]
-    networks.scales[:] = scales
 
 
 @kernel

@@ -45,7 +45,7 @@ def _advance(model: Model, settings: Record, state: State, until: Until) -> None
             clock.stage = LEARNING
             continue
         if did == Did.RETURN:
-            train_critic(settings, state, update)
+            train_critic(model, settings, state, update)
         else:
             update.alpha = 0.0
             update.old = update.new = estimate(state.networks, CRITIC, made.cell, 0)

@@ -15,7 +15,7 @@ from engine.algorithms.base import Line, Tables, Target, Task
 from engine.algorithms.chance import below, uniform
 from engine.algorithms.learner import visit_tables
 from engine.algorithms.networks.actor import ACTOR_ALPHA, expected, policy_at, sample, softmax, step_policy, usual_size
-from engine.algorithms.networks.critic import choose_alpha, estimate, fit
+from engine.algorithms.networks.critic import critic_alpha, estimate, fit
 from engine.algorithms.networks.learner import (
     ACTOR,
     CRITIC,
@@ -87,7 +87,7 @@ def _soft_value(settings: Record, state: State, critic: int, twin: int, cell: in
 def _train_critics(model: Model, settings: Record, state: State, made: Record) -> None:
     critic, twin = frozen(settings, CRITIC, _COPY), frozen(settings, _TWIN, _TWIN_COPY)
     update = open_critic_update(model, settings, state, made, _soft_value(settings, state, critic, twin, made.next))
-    choose_alpha(settings, state, update)
+    update.alpha = critic_alpha(model, settings, state)
     update.old = update.new = math.inf
     for which in (CRITIC, _TWIN):
         update.old = min(update.old, fit(state.networks, which, which, made, update.target, update.alpha))
@@ -116,7 +116,7 @@ class SAC(ReplayLearner):
                 "temperature",
                 later("Temperature τ"),
                 later("What a unit of entropy is worth, as a reward. The higher it is, the more random the policy."),
-                0.01,
+                0.003,
                 0,
                 1000,
                 common=True,
@@ -125,6 +125,7 @@ class SAC(ReplayLearner):
             *REPLAY_SETTINGS,
         ),
         replay=1,
+        episode_length=20,
     )
     draws_policy = True
     pseudocode = (

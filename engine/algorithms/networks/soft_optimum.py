@@ -13,12 +13,15 @@ import numpy as np
 from engine.algorithms.base import Target
 from engine.algorithms.networks.actor import softmax
 from engine.arrays import Floats
-from engine.exact.solver import ACCURACY, evaluate
+from engine.exact.solver import ACCURACY, evaluate, solve
 from engine.language import later
 from engine.mdp.bellman import action_values, epsilon_greedy_policy
 from engine.mdp.model import MDP
 
 _MOST_ROUNDS = 200
+# At γ = 1, wandering for ever can pay more entropy than it costs. A value of this many steps' pay is taken as +∞.
+_ENDLESS = 1e7
+_NEARLY_ONE = 0.9999
 
 
 def entropy(policy: Floats) -> Floats:
@@ -35,16 +38,25 @@ class SoftTarget(Target):
         return later("the soft optimal values")
 
     def tables(self, mdp: MDP, checkpoint: Callable[[], None] | None = None) -> tuple[Floats, Floats]:
-        q, values = np.zeros((mdp.rows, mdp.model.actions)), np.full(mdp.rows, np.nan)
+        model, optimal = mdp.model, solve(mdp, checkpoint=checkpoint)
+        values, q, endless = optimal.values, optimal.q, np.inf
+        policy = self._soft_greedy(q)
+        if model.gamma == 1:
+            endless = _ENDLESS * (np.abs(model.reward).max(initial=0.0) + self.temperature)
+            # Where every action is worth -∞, q cannot point to a loop that entropy makes pay. A discount can.
+            _, guide = self.tables(MDP(mdp.world, model._replace(gamma=_NEARLY_ONE)), checkpoint)
+            policy = self._soft_greedy(guide)
         for _ in range(_MOST_ROUNDS):
-            policy, before = self._soft_greedy(q), values
-            values = evaluate(self._paying_entropy(mdp, policy), policy, checkpoint).values
-            q = action_values(mdp.model, values)
-            settled = np.isclose(values, before, rtol=1e-9, atol=2 * ACCURACY, equal_nan=True)
-            if settled.all():
+            before = values
+            earned = evaluate(self._paying_entropy(mdp, policy), policy, checkpoint).values
+            # All three are lower bounds. The last carries +∞ to the cells that lead there.
+            values = np.fmax(np.fmax(earned, before), q.max(axis=1))
+            values[values > endless] = np.inf
+            q = action_values(model, values)
+            policy = self._soft_greedy(q)
+            if np.allclose(values, before, rtol=1e-9, atol=2 * ACCURACY, equal_nan=True):
                 break
-        values = np.where(settled, values, np.nan)
-        return values, action_values(mdp.model, values)
+        return values, q
 
     def _soft_greedy(self, q: Floats) -> Floats:
         policy, finite = epsilon_greedy_policy(q), np.isfinite(q.max(axis=1))

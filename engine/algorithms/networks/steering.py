@@ -7,6 +7,7 @@ the world has no `stay`. An actor's two outputs z become u = z / (1 + |z₁| + |
 from typing import NamedTuple
 
 from engine.algorithms.agent import NO_ACTION
+from engine.algorithms.networks.actor import expected
 from engine.arrays import Floats
 from engine.errors import InputError
 from engine.kernels import helper, kernel
@@ -57,7 +58,16 @@ def steer(compass: Compass, outputs: Floats, chances: Floats) -> tuple[float, fl
 
 
 @helper
-def axis_gain(q: Floats, value: float, position: float, forward: int, backward: int) -> float:
+def critic_slope(compass: Compass, outputs: Floats, q: Floats, chances: Floats) -> tuple[float, float]:
+    """The gradient of Q = Σ p(a|u) q(a) in the actor's outputs. It overwrites `chances`."""
+    x, y = steer(compass, outputs, chances)
+    value, left_over = expected(chances, q), 1.0 - abs(x) - abs(y)
+    across = _gain(q, value, x, compass.right, compass.left)
+    return left_over * across, left_over * _gain(q, value, y, compass.down, compass.up)
+
+
+@helper
+def _gain(q: Floats, value: float, position: float, forward: int, backward: int) -> float:
     """∂Q/∂z along one axis, times 1 + |z₁| + |z₂|. At 0, where Q has a kink, it is taken on the better side."""
     if forward == NO_ACTION:
         return 0.0
