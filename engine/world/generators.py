@@ -22,6 +22,8 @@ def maze(rows: int, columns: int, seed: int = 0) -> Array:
     """Corridors along a random spanning tree of the cells whose row and column are even."""
     cells = empty(rows, columns) + np.uint8(Cell.WALL)
     cells[::2, ::2] = Cell.FLOOR
+    if max(rows, columns) == 2:  # One corridor cell would leave no room for the goal.
+        cells[0] = cells[:, -1] = Cell.FLOOR
     index = np.arange(cells.size, dtype=np.int32).reshape(rows, columns)[::2, ::2]
     one = np.concatenate([index[:, :-1].ravel(), index[:-1].ravel()])
     other = np.concatenate([index[:, 1:].ravel(), index[1:].ravel()])

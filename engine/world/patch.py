@@ -1,6 +1,7 @@
 """The difference between two worlds. Undo and a run's history keep these, so an edit costs only what it changed."""
 
 from dataclasses import dataclass, fields, replace
+from typing import Any
 
 import numpy as np
 
@@ -14,7 +15,7 @@ _GRIDS = ("cells", "layers")
 
 @dataclass(frozen=True)
 class _Side:
-    fields: dict[str, object]
+    fields: dict[str, Any]
     values: dict[Target, Array]
 
 
@@ -43,8 +44,11 @@ class Patch:
 
     @property
     def nbytes(self) -> int:
-        arrays = (*self._where.values(), *self._before.values.values(), *self._after.values.values())
-        return 1000 + sum(array.nbytes for array in arrays)
+        arrays = [*self._where.values(), *self._before.values.values(), *self._after.values.values()]
+        # A resize keeps both worlds whole.
+        for side in (self._before, self._after):
+            arrays += [side.fields["cells"], *side.fields["layers"].values()] if "cells" in side.fields else []
+        return 1000 + sum(int(array.nbytes) for array in arrays)
 
     def applied(self, world: World) -> World:
         return self._onto(world, self._after)
@@ -63,4 +67,4 @@ class Patch:
                 del layers[target]
             else:
                 layers[target] = grid
-        return replace(world, **{"layers": layers, **changes})  # type: ignore[arg-type]
+        return replace(world, **{"layers": layers, **changes})
