@@ -18,6 +18,7 @@ from gui.homework import feature as homework
 from gui.lessons import feature as lessons
 from gui.preferences import Preferences
 from gui.safety import feature as safety
+from gui.safety.faults import Faults
 from gui.studio import Studio
 from gui.theme import THEMES, apply_theme, icon
 from gui.window import MainWindow
@@ -78,6 +79,7 @@ def open_window(path: Path | None = None, keep_language: bool = False) -> int:
     preferences = Preferences.load()
     preferences.language = None if keep_language else preferences.language
     application = Application(preferences)
+    sys.excepthook = Faults(application.studio).report
     gc.freeze()
     QTimer.singleShot(0, application.studio.runner.worker.warming.begin)
     if path:
@@ -86,4 +88,4 @@ def open_window(path: Path | None = None, keep_language: bool = False) -> int:
         return qt.exec()
     finally:
         collector.timer.stop()
-        application.studio.close()
+        application.studio.stop_threads()

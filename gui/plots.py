@@ -97,8 +97,8 @@ class Plot(pyqtgraph.PlotWidget):  # type: ignore[misc]
             heights = np.log10(values) if self.getAxis("left").is_logarithmic else values
         return np.where(np.isfinite(heights), heights, np.nan)
 
-    def draw(self, *lines: Line) -> None:
-        """Replaces the lines, and fits the axes to them."""
+    def draw(self, *lines: Line, floor: float = -np.inf) -> None:
+        """Replaces the lines, and fits the axes to what lies above `floor`."""
         while len(self._lines) < len(lines):
             self._lines.append(pyqtgraph.PlotCurveItem(antialias=True))
             self.addItem(self._lines[-1])
@@ -112,7 +112,7 @@ class Plot(pyqtgraph.PlotWidget):  # type: ignore[misc]
         for item in self._lines[len(lines) :]:
             item.setData([], [])
         xs = np.concatenate([np.empty(0), *(line.x for line in lines)])
-        self.fit(xs, np.concatenate([np.empty(0), *drawn]))
+        self.fit(xs, np.maximum(np.concatenate([np.empty(0), *drawn]), floor))
 
     def fit(self, xs: Floats, heights: Floats) -> None:
         heights = heights[np.isfinite(heights)]

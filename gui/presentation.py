@@ -30,6 +30,7 @@ class Presentation(QObject):
         self._studio.presenting_changed.connect(self._switch)
         for signal in (self._studio.view_changed, self._studio.world_changed, self._studio.runner.chosen):
             signal.connect(self._arrange)
+        self._arrange()
 
     def _switch(self) -> None:
         window, is_on = self._window, self._studio.is_presenting
@@ -60,8 +61,8 @@ class Presentation(QObject):
         window, studio = self._window, self._studio
         has_panel = studio.view.panel != "setup"
         window.side.setHidden(studio.is_presenting and not has_panel)
-        has_curve = studio.view.source == "run" and not has_panel
-        window.stage.widget(1).setHidden(studio.is_presenting and not has_curve)
+        # Exact values have no run, so the grid takes the room of the transport and the curves.
+        window.stage.widget(1).setHidden(studio.view.source != "run" or (studio.is_presenting and has_panel))
         if studio.is_presenting:
             method = [tr(studio.runner.algorithm.title)] * (studio.view.source == "run")
             self.footer.setText(" · ".join([*method, rules_summary(studio.world)]))

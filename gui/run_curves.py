@@ -1,11 +1,15 @@
 """Which curves a run has, and their lines. The window's plots and the figures both draw these."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from engine.algorithms.base import Algorithm, Unit
 from engine.algorithms.learner import Learner
+from engine.arrays import Array
 from engine.language import later, tr
 from engine.runs.curves import Series
 from engine.runs.snapshot import Moment
@@ -26,6 +30,7 @@ class Drawn:
     unit: Unit  # of x
     can_be_logarithmic: bool = False
     tip: str = ""
+    floor: float = -math.inf  # what is lower runs off the plot
 
 
 def curve_titles(algorithm: Algorithm[Any]) -> dict[Curve, str]:
@@ -44,6 +49,13 @@ def curve_titles(algorithm: Algorithm[Any]) -> dict[Curve, str]:
         "length": tr("Episode length"),
         "cell": tr("Selected cell"),
     }
+
+
+def _floor(points: Array) -> float:
+    """An early policy can be thousands of times worse than the optimum, and would flatten the rest."""
+    kept = np.append(points["optimum"], points["greedy"][-1:])
+    kept = kept[np.isfinite(kept)]
+    return float(kept.min() - 3 * max(abs(kept).max(), 1)) if len(kept) else -math.inf
 
 
 def drawn_curve(curve: Curve, series: Series, moment: Moment, theme: Theme) -> Drawn:
@@ -68,7 +80,7 @@ def drawn_curve(curve: Curve, series: Series, moment: Moment, theme: Theme) -> D
         if predicts:
             return Drawn([Line(x, points["estimate"], third, tr("estimate")), exact], axis)
         tip = tr("What the greedy policy really earns from the start, worked out from the model.")
-        return Drawn([Line(x, points["greedy"], third, tr("greedy")), exact], axis, tip=tip)
+        return Drawn([Line(x, points["greedy"], third, tr("greedy")), exact], axis, tip=tip, floor=_floor(points))
     has_cell = curve == "cell" and len(series.cell_values)
     return Drawn(
         [Line(x, series.cell_values, first)] if has_cell else [], axis, tip=tr("Select a cell to plot its value.")

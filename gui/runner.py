@@ -27,11 +27,10 @@ T = TypeVar("T")
 class Runner(QObject):
     reported = Signal()  # the snapshot, the timeline or the problem is new
     chosen = Signal()  # the algorithm, its settings, the seed or the pace is new
-    crashed = Signal(object)  # with an exception that is not the user's fault
     _announced = Signal()
 
-    def __init__(self, world: World) -> None:
-        super().__init__()
+    def __init__(self, world: World, parent: QObject) -> None:
+        super().__init__(parent)
         self.algorithm: Algorithm[Any] = find(OPENING_ALGORITHM)
         self.settings: dict[str, Value] = resolve(self.algorithm.settings, {})
         self.seed = 0
@@ -183,4 +182,4 @@ class Runner(QObject):
             self.playing = report.playing
         self.reported.emit()
         if report.error and not self.problem:
-            self.crashed.emit(report.error)
+            raise report.error  # It is reported like an exception in any other slot.

@@ -45,6 +45,7 @@ class Studio(QObject):
     marked = Signal()  # `selection`, `highlight` or `flagged` is new
     hovered = Signal(object)  # with the Position under the pointer, or None
     presenting_changed = Signal()
+    closed = Signal()  # by the user, who was asked about unsaved work
     said = Signal(str)  # a passing remark for the status bar
 
     def __init__(self, preferences: Preferences) -> None:
@@ -58,7 +59,7 @@ class Studio(QObject):
         self.undo_group = QUndoGroup(self)
         self.document = Document(example(OPENING_EXAMPLE).world)
         self.world = self.document.world  # on screen: the document's, or an earlier one while the run is rewound
-        self.runner = Runner(self.world)
+        self.runner = Runner(self.world, self)
         self._instead: Snapshot | None = None
         self._aside: _SetAside | None = None
         self._visible = whole(self.world)
@@ -223,6 +224,10 @@ class Studio(QObject):
         """Asks for the snapshot again, as its caption is in the user's language."""
         self.runner.look(self.view, self._visible)
 
-    def close(self) -> None:
+    def stop_threads(self) -> None:
         self.runner.worker.close()
         stop_all_jobs()
+
+    def close(self) -> None:
+        self.stop_threads()
+        self.closed.emit()

@@ -4,6 +4,7 @@ import html
 import math
 import unicodedata
 from collections.abc import Callable, Mapping
+from fractions import Fraction
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
@@ -100,7 +101,7 @@ def button_for(shown: QAction, with_text: bool = False) -> QToolButton:
     return button
 
 
-def ask(parent: QWidget, text: str, *answers: str, detail: str = "") -> int | None:
+def ask(parent: QWidget | None, text: str, *answers: str, detail: str = "") -> int | None:
     """The index of the answer chosen, or None for Cancel. With no answers it only tells."""
     box = QMessageBox(QMessageBox.Icon.Question if answers else QMessageBox.Icon.Warning, tr("Gridworld Studio"), "")
     box.setParent(parent, box.windowFlags())
@@ -191,6 +192,11 @@ def _read_number(text: str) -> float:
         return math.nan
 
 
+def _spell_number(value: float) -> str:
+    text, fraction = number(value, 10), Fraction(value).limit_denominator(12)
+    return str(fraction).replace("-", "−") if len(text) > 10 and math.isclose(fraction, value, rel_tol=1e-12) else text
+
+
 class NumberField(QLineEdit):
     """Keeps every digit, which a spin box does not. `blank` names the meaning of an empty field, sent as None."""
 
@@ -214,7 +220,7 @@ class NumberField(QLineEdit):
     def show_value(self, value: float | None) -> None:
         if value != self.value or not (self.hasFocus() and self.isModified()):
             self.value = value
-            self.setText("" if value is None else str(int(value)) if self._whole else number(value, 10))
+            self.setText("" if value is None else str(int(value)) if self._whole else _spell_number(value))
             self.setCursorPosition(0)
 
     def is_acceptable(self) -> bool:

@@ -97,9 +97,9 @@ class Snapshot:
         return {"values": self.values, "error": self.errors, "visits": self.cell_visits}.get(heat)
 
     def levels(self, heat: Heat) -> tuple[float, float] | None:
-        """The least and the greatest finite number of a heatmap."""
+        """The least and the greatest finite number of a heatmap, over the cells where the agent acts."""
         if heat not in self._levels:
-            table, known = self.heat(heat), self.is_known
+            table, known = self.heat(heat), self.is_known & self.mdp.model.can_act
             if heat == "q":
                 table, known = self.q, self.world.can_act[self.area.slices][..., None]
             self._levels[heat] = None if table is None else _finite_range(table, known)

@@ -193,7 +193,7 @@ class Canvas(GridView):
             frame.stamp(*frame.crop(studio.flagged).nonzero(), marks.cross, theme.focus)
         painter.setBrush(Qt.BrushStyle.NoBrush)
         if area := studio.selection:
-            for colour, width in ((theme.base, 6), (theme.accent, 3)):
+            for colour, width in ((theme.base, 7), (theme.text, 3)):
                 painter.setPen(pen(colour, width * self.scene.scale))
                 painter.drawRect(placement.rect(area))
         if self._gesture and self._gesture.link:

@@ -69,13 +69,14 @@ def terrain(painter: QPainter, kind: Cell, in_corner: bool) -> None:
         painter.drawPolyline(polygon((-0.36, 0.25), (-0.18, -0.05), (0, 0.25), (0.18, -0.05), (0.36, 0.25)))
         return
     if kind == Cell.FORBIDDEN:
-        _stroke(painter, faded(colour, 0.3), 0.04)
+        _stroke(painter, faded(colour, 0.22), 0.035)
         for reach in (-0.15, 0.15, 0.45):
             painter.drawLines(
                 [QLineF(-0.45, reach, reach, -0.45), QLineF(0.45, -reach, -reach, 0.45)][: 1 + (reach < 0.4)]
             )
-    _stroke(painter, colour, 0.06)
-    painter.drawRect(CELL.adjusted(0.04, 0.04, -0.04, -0.04))
+    width = 0.04 if in_corner else 0.08
+    _stroke(painter, colour, width)
+    painter.drawRect(CELL.adjusted(width * 0.6, width * 0.6, -width * 0.6, -width * 0.6))
     if in_corner:
         painter.translate(_CORNER, _CORNER)
     painter.scale(*[_CORNER_SIZE if in_corner else 0.46] * 2)
@@ -88,8 +89,8 @@ def solid(painter: QPainter, colour: str) -> None:
 
 def outline(painter: QPainter, colour: str, style: Qt.PenStyle = Qt.PenStyle.SolidLine) -> None:
     painter.setBrush(Qt.BrushStyle.NoBrush)
-    painter.setPen(pen(colour, 0.1, style))
-    painter.drawRect(CELL.adjusted(0.08, 0.08, -0.08, -0.08))
+    painter.setPen(pen(colour, 0.07, style))
+    painter.drawRect(CELL.adjusted(0.06, 0.06, -0.06, -0.06))
 
 
 def coin(painter: QPainter, is_gain: bool, in_corner: bool = True) -> None:
@@ -143,11 +144,19 @@ def arrow(painter: QPainter, angle: float | None, length: float, colour: str, wi
         painter.drawEllipse(QPointF(), 0.04 + length * 0.26, 0.04 + length * 0.26)
         return
     painter.rotate(angle)
-    head = min(0.1 + width, length * 0.75)
+    head = min(0.1 + width, length * 0.5 + width / 2)
     _stroke(painter, colour, width)
     painter.drawLine(QLineF(0, 0, length - head, 0))
     _fill(painter, colour)
-    painter.drawPolygon(polygon((length, 0), (length - head, head * 0.6), (length - head, -head * 0.6)))
+    painter.drawPolygon(polygon((length, 0), (length - head, head * 0.55), (length - head, -head * 0.55)))
+
+
+def long_arrow(painter: QPainter, angle: float, colour: str, width: float) -> None:
+    """Across the whole cell, for a certain action in a cell too small for one from the centre."""
+    painter.rotate(angle)
+    painter.translate(-0.34, 0)
+    painter.scale(2, 2)
+    arrow(painter, 0, 0.36, colour, width / 2 + 0.015)
 
 
 def wedge_outline(action: Action, has_diagonals: bool) -> QPainterPath:

@@ -89,7 +89,7 @@ class CurvePlot(QWidget):
             self.log.setVisible(drawn.can_be_logarithmic)
             self.log.setChecked(studio.view.log_scale)
             self.plot.set_axes(drawn.can_be_logarithmic and studio.view.log_scale, y_is_whole=curve == "policy-changes")
-            self.plot.draw(*drawn.lines)
+            self.plot.draw(*drawn.lines, floor=drawn.floor)
             self.plot.setToolTip(drawn.tip)
             self.key.setText(key_text(drawn.lines) if drawn.lines or curve != "cell" else tr("select a cell"))
             self.edits.setXVals(np.unique([edit[drawn.unit] for edit in timeline.edits[-200:]]).tolist())

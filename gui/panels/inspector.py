@@ -29,16 +29,14 @@ _RANGES: dict[Layer, tuple[float, float]] = {
 
 def outcomes_table(mdp: MDP, cell: Position) -> str:
     world = mdp.world
-    lines = [
-        "<tr><th align=left>a</th><th align=right>p(s′,r|s,a)</th><th align=left>s′</th><th align=right>r</th></tr>"
-    ]
+    lines = ["<tr><th align=left>a</th><th align=right>p(s′,r|s,a)</th><th>s′</th><th align=right>r</th></tr>"]
     for index, action in enumerate(world.rules.actions):
         for count, (chance, to, reward) in enumerate(sorted(mdp.outcomes(world.index(cell), index), reverse=True)):
             name = state_name(world, None if to == mdp.end else world.position(to))
             ending = "" if mdp.model.can_act[to] or to == mdp.end else f" ({tr('end')})"
             lines.append(
                 f"<tr><td>{'' if count else action_label(action)}</td><td align=right>{number(chance)}</td>"
-                f"<td>{name}{ending}</td><td align=right>{number(reward, 6)}</td></tr>"
+                f"<td align=center>{name}{ending}</td><td align=right>{number(reward, 6)}</td></tr>"
             )
     return f"<table width=100% cellpadding=1 cellspacing=3>{''.join(lines)}</table>"
 
@@ -68,6 +66,7 @@ class Inspector(Page):
         }
         self._arrows = {action: text_label(ARROW[action], wraps=False) for action in ACTIONS}
         for action, field in self.chances.items():
+            self._arrows[action].setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
             field.entered.connect(partial(self._set_chance, action))
         self.outcomes = QLabel(textFormat=Qt.TextFormat.RichText, wordWrap=True)
         self._lay_out()

@@ -90,7 +90,7 @@ class Status(QWidget):
         self.caption.setText(snapshot.caption if snapshot else "")
         if words != self.verdict.text():
             palette = self.palette()
-            palette.setColor(QPalette.ColorRole.WindowText, QColor(getattr(self._studio.theme, tone)))
+            palette.setColor(QPalette.ColorRole.Text, QColor(getattr(self._studio.theme, tone)))
             self.verdict.setPalette(palette)
             self.verdict.setText(words)
         self.verdict.setToolTip(snapshot.message if snapshot else "")

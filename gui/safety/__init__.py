@@ -1,1 +1,1 @@
-"""To be written."""
+"""Work survives a crash, and a fault does not become one."""

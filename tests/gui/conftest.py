@@ -39,13 +39,9 @@ def launch(qtbot, user_folder, monkeypatch):
 
     yield open_program
     for each in users:
-        each.studio.close()
+        each.quit()
     for widget in QApplication.topLevelWidgets():
         widget.hide()
-    for each in users:
-        each.window.deleteLater()
-        each.application.deleteLater()
-        each.studio.deleteLater()
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     gc.collect(1)
     gc.enable()

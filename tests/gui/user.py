@@ -71,6 +71,16 @@ class User:
         """Waits until the worker has nothing more to do, and the window shows that."""
         return self.wait_until(lambda: self.studio.runner.is_resting)
 
+    def quit(self):
+        """Without asking, and for good."""
+        if self.application:
+            self.studio.close()
+            self.window.hide()
+            for each in (self.window, self.application, self.studio):
+                each.deleteLater()
+            QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+            self.application = self.studio = None
+
     def open(self, world, run=None):
         self.studio.open(Opened(world, run))
         return self.rest()

@@ -10,7 +10,7 @@ from engine.arrays import Array, Mask
 from engine.language import tr
 from engine.world.layers import policy_rows
 from gui.canvas import marks
-from gui.canvas.frame import INKS, SMALLEST_FOR_ARROWS, Frame, faded, groups, pen
+from gui.canvas.frame import INKS, SMALLEST_FOR_ARROWS, SMALLEST_FOR_NUMBERS, Frame, faded, groups, pen
 from gui.canvas.layers.values import shows_numbers, shows_wedge_numbers
 
 _LENGTHS = 20  # distinct lengths drawn
@@ -30,9 +30,12 @@ def _draw_chances(frame: Frame, chances: Array, where: Mask, colour: str | None,
         angle = None if action == "stay" else marks.angle_of(action)
         keys = lengths[..., index] * 2 + (frame.on_dark & (colour is None))
         for key, rows, columns in groups(keys, where & (lengths[..., index] > 0)):
-            # Even an unlikely action needs room for its head.
-            length = longest * (0.3 + 0.7 * (key // 2) / _LENGTHS)
-            frame.stamp(rows, columns, marks.arrow, angle, length, colour or INKS[key % 2], width, lift)
+            share, ink = key // 2 / _LENGTHS, colour or INKS[key % 2]
+            if share == 1 and angle is not None and frame.size < SMALLEST_FOR_NUMBERS:
+                frame.stamp(rows, columns, marks.long_arrow, angle, ink, width)
+            else:
+                # Even an unlikely action needs room for its head.
+                frame.stamp(rows, columns, marks.arrow, angle, longest * (0.3 + 0.7 * share), ink, width, lift)
 
 
 def _legend_arrow(painter: QPainter, colour: str, width: float) -> None:
@@ -92,7 +95,7 @@ def draw_paths(frame: Frame) -> None:
         is_seen = (xs >= bounds.left()) & (xs <= bounds.right()) & (ys >= bounds.top()) & (ys <= bounds.bottom())
         xs, ys, joins = xs[is_seen], ys[is_seen], np.append(is_seen[1:], False)[is_seen]
         # Qt is many times faster with a line of one pixel.
-        stroke = pen(faded(frame.theme.path, 0.75), 1.0 if len(xs) > 1500 else max(width, 2.5))
+        stroke = pen(frame.theme.path, 1) if len(xs) > 600 else pen(faded(frame.theme.path, 0.75), max(width, 2.5))
         frame.painter.strokePath(arrayToQPath(xs, ys, joins), stroke)
         frame.legend[tr("greedy path")] = marks.dash, (frame.theme.path,)
 

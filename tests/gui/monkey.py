@@ -1,0 +1,186 @@
+"""A seeded monkey at the real window. test_monkey.py lets it loose."""
+
+import random
+
+import numpy as np
+from PySide6.QtCore import QPoint, QPointF, Qt, QTimer
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QMessageBox
+
+from engine.algorithms.catalogue import CATALOGUE
+from engine.algorithms.planning import Planner
+from engine.exact.solver import evaluate, solve
+from engine.files.examples import examples
+from engine.mdp.compiler import compile_world
+from gui.dialogs.forms import FormDialog
+from gui.widgets import Choice, NumberField, Slider
+from tests.gui.user import LEFT, PLAIN, RIGHT, choosing_file
+
+KEYS = [
+    *"BBBEFILMU0123456789NPTVO[]",
+    *["Return", "Return", "Right", "Right", "Right", "Left", "Left", "Up", "Down", "Home", "PgDown", "PgUp", "Esc"],
+    *["Ctrl+Z", "Ctrl+Z", "Ctrl+Y", "Ctrl+C", "Ctrl+X", "Ctrl+V", "Del", "Ctrl+A", "Ctrl+Return", "Ctrl+0", "Shift+V"],
+    *["Ctrl+Right", "Ctrl+Shift+Down", "Alt+Left", "Alt+Up", "S", "R", "Ctrl+1", "Ctrl+1", "Ctrl+1", "Ctrl+1"],
+    *[f"Ctrl+{digit}" for digit in range(2, 10)],
+]
+NUMBERS = ["0", "1", "0.5", "2/3", "-3", "0.99", "7", "12", "", "x", "1e400", "nan", "-0.04"]
+
+
+class Monkey:
+    def __init__(self, launch, folder, seed, algorithms=tuple(CATALOGUE)):
+        self.launch, self.folder, self.random, self.algorithms = launch, folder, random.Random(seed), algorithms
+        self.user = launch()
+        self.checks = 0
+        self.acts = {
+            self.paint: 300,
+            self.press_key: 400,
+            self.click_control: 120,
+            self.seek: 40,
+            self.zoom: 20,
+            self.check_at_rest: 60,
+            self.switch_algorithm: 25,
+            self.use_file: 14,
+            self.open_example: 6,
+            self.present: 3,
+            self.restyle: 0.5,
+            self.close_and_reopen: 0.5,
+        }
+        self._answering = QTimer(interval=5)
+        self._answering.timeout.connect(self.answer)
+        self._answered = []
+
+    def act(self, count):
+        self._answering.start()
+        for _ in range(count):
+            self.random.choices(list(self.acts), list(self.acts.values()))[0]()
+            self._answered.clear()
+            QTest.qWait(0)
+            if not self.user.window.isActiveWindow():
+                self.user.focus()
+        self._answering.stop()
+
+    def answer(self):
+        dialog = QApplication.activeModalWidget()
+        if dialog is None or dialog.inherits("QProgressDialog") or any(dialog is each for each in self._answered):
+            return
+        self._answered.append(dialog)
+        if isinstance(dialog, QFileDialog):
+            path = self.folder / f"{self.random.randrange(4)}.json"
+            is_saving = dialog.acceptMode() == QFileDialog.AcceptMode.AcceptSave
+            choosing_file(path)(dialog) if is_saving or path.exists() else dialog.reject()
+        elif isinstance(dialog, QMessageBox):
+            self.random.choice(dialog.buttons()).click()
+        elif isinstance(dialog, FormDialog):
+            for field in dialog.findChildren(NumberField):
+                field.show_value(self.random.choice([1, 2, 3, 5, 8, 13]))
+            for choice in dialog.findChildren(Choice):
+                choice.setCurrentIndex(0 if "json" in choice.itemText(0) else self.random.randrange(choice.count()))
+            dialog.accept()
+        else:
+            dialog.reject()
+
+    def cell(self):
+        """Now and then off the map."""
+        return tuple(self.random.randrange(-1, side + 1) for side in self.user.studio.world.shape)
+
+    def paint(self):
+        cells = [self.cell() for _ in range(self.random.randint(1, 3))]
+        if self.random.random() < 0.1:
+            self.user.mouse("press", cells[0]).mouse("move", cells[-1]).keys(self.random.choice(["Esc", "Ctrl+Z"]))
+            self.user.mouse("release", cells[-1])
+            return
+        modifiers = self.random.choice(
+            [PLAIN] * 8 + [Qt.KeyboardModifier.ShiftModifier, Qt.KeyboardModifier.AltModifier]
+        )
+        self.user.drag(*cells, button=self.random.choice([LEFT, LEFT, RIGHT]), modifiers=modifiers)
+        self.user.mouse("hover", self.cell())
+
+    def press_key(self):
+        self.user.window.canvas.setFocus()
+        self.user.keys(self.random.choice(KEYS))
+
+    def click_control(self):
+        window = self.user.window
+        kinds = (QAbstractButton, Slider, NumberField, Choice)
+        controls = [
+            each for kind in kinds for each in window.findChildren(kind) if each.isVisible() and each.isEnabled()
+        ]
+        if not controls or (control := self.random.choice(controls)) is window.side.header.algorithm:
+            return
+        if isinstance(control, NumberField):
+            self.user.type_into(control, self.random.choice(NUMBERS))
+        elif isinstance(control, Choice) and control.count():
+            self.user.pick(control, self.random.choice(control._keys))
+        elif isinstance(control, Slider):
+            self.slide(control)
+        elif isinstance(control, QAbstractButton) and not (hasattr(control, "menu") and control.menu()):
+            control.click()
+
+    def slide(self, slider):
+        def spot():
+            return QPoint(self.random.randrange(slider.width()), slider.height() // 2)
+
+        QTest.mousePress(slider, LEFT, pos=spot())
+        QTest.mouseMove(slider, spot())
+        QTest.mouseRelease(slider, LEFT, pos=spot())
+
+    def seek(self):
+        self.slide(self.user.window.transport.timeline)
+
+    def zoom(self):
+        canvas = self.user.window.canvas
+        point, turn = QPointF(canvas.rect().center()), QPoint(0, self.random.choice([-600, -120, 120, 600]))
+        event = QWheelEvent(
+            point, point, QPoint(), turn, Qt.MouseButton.NoButton, PLAIN, Qt.ScrollPhase.NoScrollPhase, False
+        )
+        QApplication.sendEvent(canvas, event)
+
+    def switch_algorithm(self):
+        if not self.user.studio.is_presenting:
+            self.user.pick(self.user.window.side.header.algorithm, self.random.choice(self.algorithms))
+
+    def use_file(self):
+        self.user.window.canvas.setFocus()
+        self.user.keys(self.random.choice(["Ctrl+N", "Ctrl+R", "Ctrl+R", "Ctrl+S", "Ctrl+O", "Ctrl+E"]))
+
+    def open_example(self):
+        self.user.window.files.open_example(self.random.choice(examples()).key)
+
+    def present(self):
+        self.user.studio.present(self.random.random() < 0.2)
+
+    def restyle(self):
+        old = self.user.window
+        old.restyle(
+            *self.random.choice([("theme", "dark"), ("theme", "light"), ("language", "zh_CN"), ("language", "en")])
+        )
+        self.user.wait_until(lambda: self.user.window is not old)
+
+    def close_and_reopen(self):
+        if self.user.window.close():
+            self.user.quit()
+            self.user = self.launch()
+
+    def check_at_rest(self):
+        """The values on screen belong to the world on screen."""
+        studio, runner = self.user.studio, self.user.studio.runner
+        if isinstance(runner.algorithm, Planner) and studio.world.gamma < 0.995 and self.random.random() < 0.5:
+            runner.finish()
+        elif runner.playing:
+            runner.pause()
+        self.user.rest()
+        if (snapshot := runner.snapshot) is None:
+            assert runner.problem
+            return
+        assert snapshot.world.acts_as(studio.world)
+        assert self.user.window.canvas.scene.snapshot is studio.snapshot
+        assert self.user.window.canvas.scene.world is studio.world
+        view, moment = studio.view, snapshot.moment
+        assert (moment is None) == (view.source != "run")
+        if snapshot.status == "converged" and (isinstance(runner.algorithm, Planner) if moment else not view.epsilon):
+            mdp = compile_world(studio.world)
+            predicts = moment.algorithm.predicts if moment else view.source == "painted-policy"
+            exact = evaluate(mdp, studio.world.painted_policy()) if predicts else solve(mdp)
+            np.testing.assert_allclose(snapshot.values, exact.values, atol=2.1e-6)
+            self.checks += 1
