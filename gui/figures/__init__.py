@@ -1,1 +1,1 @@
-"""To be written."""
+"""Figures: the grid, charts and animations, as files or on the clipboard."""
