@@ -1,1 +1,1 @@
-"""To be written."""
+"""Reading and making lessons, and the gallery of examples."""

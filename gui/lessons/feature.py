@@ -1,7 +1,76 @@
-"""Plugs into the window."""
+"""Plugs into the window: the Lessons menu, lesson files, and the gallery. The rest loads when it is first used."""
 
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject
+
+from engine.language import tr
+from engine.lessons.course import course
+from engine.lessons.lesson import spoken
+from gui.lessons.classroom import Classroom
+from gui.menus import literal
 from gui.window import MainWindow
+
+if TYPE_CHECKING:
+    from gui.lessons.desk import Desk
+
+
+class Lessons(QObject):
+    def __init__(self, window: MainWindow) -> None:
+        super().__init__(window)
+        self._window = window
+        self._desk: Desk | None = None
+        self.classroom = window.studio.findChild(Classroom) or Classroom(window.studio)
+        add, menu = partial(window.menus.add, "lessons"), window.menus.by_name["lessons"]
+        for number, listed in enumerate(course(), 1):
+            add(f"{number}. {literal(spoken(listed.title))}", partial(self._open, listed.path))
+        menu.addSeparator()
+        add(tr("Open a lesson…"), window.files.open)
+        add(tr("Add this view as a page"), lambda: self.desk().editor.add_page(), "Ctrl+L")
+        self._of_open_lesson = (
+            add(tr("Edit the lesson"), partial(self.classroom.set_editing, True)),
+            add(tr("Save the lesson"), lambda: self.desk().save()),
+            add(tr("Save the lesson as…"), lambda: self.desk().save_as()),
+            add(tr("Leave the lesson"), lambda: self.desk().leave(), "Ctrl+Shift+L"),
+        )
+        window.files.openers.append(self._open_if_lesson)
+        self.classroom.changed.connect(self._refresh)
+        self._refresh()
+
+    def desk(self) -> "Desk":
+        from gui.lessons.desk import Desk
+
+        self._desk = self._desk or Desk(self._window, self.classroom)
+        return self._desk
+
+    def _refresh(self) -> None:
+        for each in self._of_open_lesson:
+            each.setEnabled(self.classroom.is_open)
+        if self.classroom.is_open:
+            self.desk()
+
+    def _open(self, path: Path) -> None:
+        self.desk().open(path)
+
+    def _open_if_lesson(self, path: Path) -> bool:
+        from engine.lessons.lesson_file import is_lesson
+
+        if found := is_lesson(path):
+            self._open(path)
+        return found
+
+
+def _show_gallery(window: MainWindow) -> None:
+    from gui.lessons.gallery import choose_example
+
+    choose_example(window)
 
 
 def install(window: MainWindow) -> None:
-    pass
+    Lessons(window)
+    menu = window.menus.by_name["examples"]
+    first = menu.actions()[0]
+    menu.insertAction(first, window.menus.add(menu, tr("Gallery…"), partial(_show_gallery, window), "Ctrl+G"))
+    menu.insertSeparator(first)

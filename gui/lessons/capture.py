@@ -1,0 +1,39 @@
+"""Turns what the window shows into a lesson's scene."""
+
+from msgspec import structs
+
+from engine.errors import Cancelled
+from engine.files.opened import SavedRun
+from engine.language import tr
+from engine.lessons.lesson import Moment, Scene
+from engine.runs.history import RecordedRun
+from gui.jobs import wait_with_progress
+from gui.widgets import ask
+from gui.window import MainWindow
+
+
+def _standing(run: RecordedRun) -> tuple[int, bool]:
+    """Its ticks, and whether anything was changed on the way there."""
+    ticks = run.count("ticks")
+    return ticks, run.earliest["ticks"] > 0 or any(event.counts["ticks"] <= ticks for event in run.events)
+
+
+def capture(window: MainWindow) -> tuple[Scene, bool]:
+    """The scene, and whether showing it gives exactly what is on screen. Raises Cancelled if the user declines."""
+    studio = window.studio
+    settings, seed = studio.run_settings()
+    run, view = SavedRun(studio.runner.algorithm.name, dict(settings), seed), studio.view
+    if view.source != "run":
+        return Scene(studio.world, run, Moment(), view), True
+    standing = studio.runner.with_run(_standing)
+    ticks, was_changed = wait_with_progress(window, tr("Catching up…"), lambda _: standing.result())
+    question = tr(
+        "This run was edited or driven on the way. The page will run it from the start, "
+        "with the present world and settings, so its numbers may differ."
+    )
+    if was_changed and ask(window, question, tr("Use it anyway")) is None:
+        raise Cancelled
+    # A lesson shows the curves only on pages that name one.
+    if ticks and view.curve is None and window.curves.isVisible():
+        view = structs.replace(view, curve=window.curves.plots[0].choice.value)
+    return Scene(studio.world, run, Moment("ticks", ticks), view), not was_changed

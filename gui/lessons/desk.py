@@ -1,0 +1,103 @@
+"""A window's side of the open lesson: its bar or its editor, the clicker, and its file."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QObject
+
+from engine.language import tr
+from engine.lessons.lesson import spoken
+from engine.lessons.lesson_file import open_lesson, save_lesson
+from gui.compare import feature as compare
+from gui.dialogs import forms
+from gui.files import refusals_shown, suggested_path
+from gui.jobs import wait_with_progress
+from gui.lessons.bar import LessonBar
+from gui.lessons.classroom import Classroom
+from gui.lessons.editor import LessonEditor
+from gui.widgets import ask
+from gui.window import MainWindow
+
+
+class Desk(QObject):
+    def __init__(self, window: MainWindow, classroom: Classroom) -> None:
+        super().__init__(window)
+        studio = window.studio
+        self._window, self._studio = window, studio
+        self.classroom = classroom
+        self.bar, self.editor = LessonBar(studio, self.classroom), LessonEditor(window, self.classroom)
+        for part in (self.bar, self.editor):
+            window.above_grid.insertWidget(0, part)
+            part.left.connect(self.leave)
+        self.bar.turned.connect(self._turn)
+        self.bar.compared.connect(self._compare)
+        self.editor.saved.connect(self.save)
+        window.transport.clicker = self._turn
+        window.close_guards.append(self._may_discard)
+        for signal in (self.classroom.changed, studio.view_changed, studio.presenting_changed, studio.runner.reported):
+            signal.connect(self._arrange)
+        self._arrange()
+
+    @property
+    def _is_reading(self) -> bool:
+        return self.classroom.is_open and (self._studio.is_presenting or not self.classroom.is_editing)
+
+    def _arrange(self) -> None:
+        studio, classroom = self._studio, self.classroom
+        self.bar.setVisible(self._is_reading)
+        self.editor.setVisible(classroom.is_open and not self._is_reading)
+        # The text takes the curves' room, unless the page names a curve or the reader sets the run going.
+        if classroom.is_open and studio.runner.playing and studio.view.curve is None:
+            studio.set_view(curve=self._window.curves.plots[0].choice.value)
+        has_curve = studio.view.source == "run" and studio.view.curve is not None
+        self._window.curves.setHidden(classroom.is_open and not (has_curve or studio.is_presenting))
+
+    def _turn(self, direction: int) -> bool:
+        if not self._is_reading:
+            return False
+        if not self.classroom.turn(direction) and direction > 0 and (following := self.classroom.next_in_course):
+            self.open(following)
+        return True
+
+    def _compare(self, key: str) -> None:
+        with refusals_shown(self._window):
+            compare.show_ready_made(self._window, key)
+
+    def open(self, path: Path) -> None:
+        with refusals_shown(self._window):
+            lesson = wait_with_progress(self._window, tr("Opening…"), lambda _: open_lesson(path))
+            if self._may_discard():
+                self.classroom.open(lesson, path)
+                # A click on a cell should show it, not paint a wall there.
+                self._window.kit.take_tool("select")
+                self._window.canvas.setFocus()
+
+    def leave(self) -> None:
+        if self._may_discard():
+            self.classroom.close()
+            self._window.canvas.setFocus()
+
+    def _may_discard(self) -> bool:
+        if not self.classroom.is_modified:
+            return True
+        name = spoken(self.classroom.lesson.title)[:60] or tr("Untitled")
+        answer = ask(self._window, tr("Save the lesson {name}?", name=name), tr("Save"), tr("Don't save"))
+        return answer == 1 or (answer == 0 and self.save())
+
+    def save(self) -> bool:
+        path = self.classroom.own_path
+        return self._write(path) if path else self.save_as()
+
+    def save_as(self) -> bool:
+        suggested = self.classroom.own_path or suggested_path(self._studio, "-lesson.json")
+        path = forms.path_to_save(self._window, tr("Save the lesson"), suggested, {".json": tr("Lesson")})
+        return path is not None and self._write(path)
+
+    def _write(self, path: Path) -> bool:
+        lesson = self.classroom.lesson
+        with refusals_shown(self._window):
+            wait_with_progress(self._window, tr("Saving…"), lambda _: save_lesson(path, lesson))
+            self.classroom.mark_saved(path)
+            self._studio.preferences.remember(path)
+            self._studio.said.emit(tr("Saved {path}", path=path))
+            return True
+        return False
