@@ -7,18 +7,12 @@ from engine.algorithms.base import subscript
 from engine.language import tr
 from engine.world.rules import ARROW, Action, Position
 from engine.world.world import World
+from gui import words
 
 
 def number(value: float) -> str:
-    """Four decimals at most, and at least three digits that count."""
-    size = abs(value)
-    if math.isnan(value):
-        return tr("undefined")
-    if 0.01 <= size < 1e10:
-        text = f"{value:.{4 if size < 10 else 3 if size < 100 else 2}f}".rstrip("0").rstrip(".")
-    else:
-        text = f"{value + 0.0:.3g}".replace("inf", "∞").replace("e-0", "e-")
-    return text.replace("-", "−")
+    """About four decimals, so that a sum can be checked by hand, and at least three digits that count."""
+    return words.number(value, 3 + sum(abs(float(value)) >= size for size in (0.1, 1, 1000, 10_000)))
 
 
 def factor(value: float) -> str:
@@ -28,7 +22,7 @@ def factor(value: float) -> str:
 
 def exact(value: float) -> str:
     """A setting: γ = 0.99999 must not read as 1."""
-    return f"{value + 0.0:.10g}".replace("-", "−")
+    return words.number(value, 10)
 
 
 def difference(one: float, other: float) -> float:

@@ -11,6 +11,7 @@ from gui.explain.sheet import blend
 
 # The least entry that is not 0 must still be seen.
 _FAINTEST = 60
+_STEPS = {Qt.Key.Key_Up.value: -1, Qt.Key.Key_Down.value: 1}
 
 
 class MatrixImage(QWidget):
@@ -23,7 +24,7 @@ class MatrixImage(QWidget):
         self._rows = 1
         self._lit: int | None = None
         self.setMouseTracking(True)
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setAccessibleName(tr("Matrix as an image"))
         self.setToolTip(tr("A row is a state, and a column the next state. Stronger colour means a larger chance."))
 
@@ -69,8 +70,14 @@ class MatrixImage(QWidget):
         if (row := self._row_at(event)) is not None:
             self.chosen.emit(row)
 
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent) and event.key() in _STEPS:
+            event.accept()
+            return True
+        return super().event(event)
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        step = {Qt.Key.Key_Up.value: -1, Qt.Key.Key_Down.value: 1}.get(event.key())
+        step = _STEPS.get(event.key())
         if step is None:
             super().keyPressEvent(event)
         else:

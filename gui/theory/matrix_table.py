@@ -63,6 +63,7 @@ class MatrixTable(QWidget):
         for table, model in self._models.items():
             table.setModel(model)
             table.setShowGrid(False)
+            table.setFocusPolicy(Qt.FocusPolicy.TabFocus)
             table.setTabKeyNavigation(False)
             table.setMouseTracking(True)
             table.setSelectionMode(QTableView.SelectionMode.NoSelection)
@@ -111,7 +112,7 @@ class MatrixTable(QWidget):
         self.vectors.setFixedWidth(names + self.vectors.horizontalHeader().length() + 2 * self.vectors.frameWidth())
 
     def event(self, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.Leave:
+        if event.type() in (QEvent.Type.Leave, QEvent.Type.Hide):
             self.pointed.emit(None)
         elif event.type() == QEvent.Type.FontChange:
             self._fit()

@@ -18,21 +18,23 @@ FRAME = 1 / 30
 
 
 def frame_seconds(world, cell):
-    from gui.explain.equation_view import EquationView
+    from gui.explain.equation_page import equation_rows
+    from gui.explain.sheet import Sheet
 
-    run, snapshots, view = Run(world, "value-iteration", {"initial_spread": 5}), [], EquationView()
+    run, snapshots, sheet = Run(world, "value-iteration", {"initial_spread": 5}), [], Sheet("")
     for _ in range(20):
         run.advance("sweeps")
         snapshots.append(snapshot_of_run(run, View(cell=cell)))
-    view.resize(340, 600)
-    view.show()
+    sheet.resize(340, 600)
+    sheet.show()
 
     def frame():
-        view.show_snapshot(snapshots.pop(), cell)
-        view.sheet.grab()
+        snapshot = snapshots.pop()
+        sheet.show_rows(equation_rows(snapshot, snapshot.equation, None))
+        sheet.grab()
 
     seconds = best_seconds(frame, len(snapshots))
-    view.close()
+    sheet.close()
     return seconds
 
 

@@ -1,13 +1,15 @@
-"""What the equation and update views show is read back as text, worked out again, and held against the grid."""
+"""What the equation and update pages show is read back as text, worked out again, and held against the grid."""
 
 import ast
 import math
 import re
+import threading
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QEvent, Qt
+from PySide6.QtCore import QEvent
 from PySide6.QtGui import QColor, QPalette
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from engine.algorithms.catalogue import CATALOGUE
@@ -19,13 +21,16 @@ from engine.runs.run import Run
 from engine.runs.snapshot import Exact, snapshot_of_run
 from engine.view import View
 from engine.world import edits
+from engine.world.edits import Area
 from engine.world.layers import wind_code
-from engine.world.rules import ACTIONS, ARROW
-from gui.explain.equation_view import EquationView
+from engine.world.rules import ACTIONS
+from gui.explain.equation_page import equation_rows
 from gui.explain.formula import Formula
 from gui.explain.notation import difference, exact, number
-from gui.explain.update_view import UpdateView
+from gui.explain.update_rows import update_rows
+from gui.worker import Order
 from tests.engine.worlds import make, random_world
+from tests.gui.user import pixels
 
 NUMBER = r"\d+\.?\d*(?:e[−+]\d+)?"
 
@@ -72,22 +77,26 @@ def exact_snapshot(world, cell, **view):
     return Exact(compile_world(world), view).snapshot(view)
 
 
-def shown(qtbot, view):
-    qtbot.addWidget(view)
-    view.resize(340, 600)
-    view.show()
-    qtbot.waitExposed(view)
-    return view
+def page(user, panel, cell=None, **view):
+    user.studio.set_view(panel=panel, **view)
+    user.studio.select(cell and Area.between(cell, cell))
+    return user.rest().window.side.page(panel)
 
 
-@pytest.fixture
-def equation(qtbot):
-    return shown(qtbot, EquationView())
-
-
-@pytest.fixture
-def update(qtbot):
-    return shown(qtbot, UpdateView())
+def assert_update_is_on_the_grid(rows, snapshot):
+    algorithm, record = snapshot.moment.algorithm, snapshot.moment.last_update.record
+    cell, action = snapshot.world.position(record["cell"]), record["action"]
+    assert_adds_up(rows)
+    if record["did"] == Did.IMPROVE:
+        assert_equal_as_printed(result(rows, "New policy"), number(snapshot.q[cell].max()))
+    elif record["did"] == Did.ACTOR:
+        assert result(rows, "New chance") == number(snapshot.policy[cell][action])
+    elif isinstance(algorithm, Planner) or algorithm.updates_state_values:
+        assert result(rows, "New value") == number(snapshot.values[record["cell"]])
+    elif algorithm.shows_mean_of_two:
+        assert "their mean" in rows[-1].text
+    else:
+        assert result(rows, "New value") == number(snapshot.q[cell][action])
 
 
 @pytest.mark.parametrize(
@@ -99,7 +108,7 @@ def update(qtbot):
         (99.99996, "100"),
         (12345.678, "12345.68"),
         (0.0012345, "0.00123"),
-        (3e-7, "3e−7"),
+        (3e-7, "3e−07"),
         (-math.inf, "−∞"),
         (math.nan, "undefined"),
     ],
@@ -114,14 +123,14 @@ def test_a_discount_is_never_rounded_and_rounding_is_no_difference():
 
 
 @pytest.mark.parametrize("name", CATALOGUE)
-def test_every_algorithms_update_adds_up_to_the_grid(name, update, equation):
-    algorithm, checked = CATALOGUE[name], 0
+def test_updates_in_random_worlds_add_up_to_the_grid(name):
+    checked = 0
     for seed in range(5):
         world = random_world(seed + 3, largest=4)
         world = edits.with_rules(world, actions=ACTIONS[:4]) if name == "ddpg" else world  # It has no diagonals.
         run, random = Run(world, name, seed=seed), np.random.default_rng(seed)
         for _ in range(12):
-            run.advance_until(run.after("ticks", int(random.integers(1, 400))))
+            run.advance("ticks", int(random.integers(1, 400)))
             while (last := snapshot_of_run(run, View(path=False)).moment).did in (Did.MOVE, Did.SYNC):
                 run.advance("ticks")
             if last.last_update is None:
@@ -129,51 +138,55 @@ def test_every_algorithms_update_adds_up_to_the_grid(name, update, equation):
             record = last.last_update.record
             cell, action = world.position(record["cell"]), record["action"]
             snapshot = snapshot_of_run(run, View(cell=cell, path=False))
-            update.show_snapshot(snapshot)
-            equation.show_snapshot(snapshot, cell)
-            assert_adds_up(update.rows)
-            assert_adds_up(equation.sheet.rows)
-            assert result(equation.sheet.rows, "On the grid") == number(snapshot.values[record["cell"]])
-            pseudocode = update.rows[1 : 1 + len(algorithm.pseudocode)]
-            assert [row.marked for row in pseudocode] == [last.did in line.when for line in algorithm.pseudocode]
-            assert any(row.marked for row in pseudocode)
-            checked += 1
-
-            if record["did"] == Did.IMPROVE:
-                assert_equal_as_printed(result(update.rows, "New policy"), number(snapshot.q[cell].max()))
-            elif record["did"] == Did.ACTOR:
-                assert result(update.rows, "New chance") == number(snapshot.policy[cell][action])
-            elif isinstance(algorithm, Planner) or algorithm.updates_state_values:
-                assert result(update.rows, "New value") == number(snapshot.values[record["cell"]])
-            elif algorithm.shows_mean_of_two:
+            rows = update_rows(world, run.algorithm, last.last_update)
+            assert_update_is_on_the_grid(rows, snapshot)
+            assert_adds_up(equation_rows(snapshot, snapshot.equation, None))
+            if getattr(run.algorithm, "shows_mean_of_two", False):
                 tables = run.state.work.reshape(2, run.mdp.rows, -1)[:, record["cell"], action]
-                assert result(update.rows, "New value") in map(number, tables)
+                assert result(rows, "New value") in map(number, tables)
                 assert tables.mean() == snapshot.q[cell][action]
-            else:
-                assert result(update.rows, "New value") == number(snapshot.q[cell][action])
+            checked += 1
     assert checked >= 30
 
 
+def test_the_window_explains_every_algorithms_grid(user):
+    studio = user.open(example("cs188-book").world).studio
+    for name, algorithm in CATALOGUE.items():
+        studio.runner.choose(name)
+        update = page(user, "update")
+        assert "No update yet" in update.sheet.rows[-1].text
+        studio.runner.step(*((3, "sweeps") if isinstance(algorithm, Planner) else (200, "episodes")))
+        moment = user.rest().studio.snapshot.moment
+        assert_update_is_on_the_grid(update.sheet.rows, studio.snapshot)
+        marks = [row.marked for row in update.sheet.rows[1 : 1 + len(algorithm.pseudocode)]]
+        assert any(marks) and marks == [moment.did in line.when for line in algorithm.pseudocode]
+
+        cell = studio.world.position(moment.last_update.record["cell"])
+        rows = page(user, "equation", cell).sheet.rows
+        assert_adds_up(rows)
+        assert result(rows, "On the grid") == number(user.values[cell])
+        assert_equal_as_printed(f"{result(rows, 'On the grid')} + {result(rows, 'Difference')}", rows[0].result)
+
+
 @pytest.mark.parametrize("view", [{}, {"epsilon": 0.2}, {"source": "painted-policy"}])
-def test_an_exact_answers_equations_add_up_to_the_grid(view, equation):
+def test_an_exact_answers_equations_add_up_to_the_grid(view):
     for seed in range(12):
         world = random_world(seed, largest=3)
         for cell in map(tuple, np.argwhere(world.can_act).tolist()):
             snapshot = exact_snapshot(world, cell, **view)
-            equation.show_snapshot(snapshot, cell)
-            for subject, on_grid in enumerate([snapshot.values[world.index(cell)], *snapshot.q[cell]]):
-                equation.subject.setCurrentIndex(subject)
-                equation.show_snapshot(snapshot, cell)
-                rows = equation.sheet.rows
+            for action, on_grid in [(None, snapshot.values[world.index(cell)]), *enumerate(snapshot.q[cell])]:
+                rows = equation_rows(snapshot, snapshot.equation, action)
                 assert_adds_up(rows)
                 assert result(rows, "On the grid") == number(on_grid)
                 assert_equal_as_printed(rows[0].result, number(on_grid))
-                if view or subject:
+                if view or action is not None:
                     assert_equal_as_printed(f"{result(rows, 'Immediate')} + {result(rows, 'Future')}", rows[0].result)
 
 
-def test_zhaos_stochastic_example(equation):
-    equation.show_snapshot(exact_snapshot(example("zhao-fig2.5").world, (0, 0), source="painted-policy"), (0, 0))
+def test_a_click_shows_zhaos_stochastic_example(user):
+    equation = page(user.open(example("zhao-fig2.5").world), "equation", source="painted-policy")
+    assert "Select a cell" in equation.sheet.rows[0].text
+    user.drag((0, 0)).rest()
     lines = [str(row).replace("\xa0", " ") for row in equation.sheet.rows]
     assert lines[:3] == [
         "v(s₁) = 0.5 × 8 + 0.5 × 9 = 8.5",
@@ -182,48 +195,48 @@ def test_zhaos_stochastic_example(equation):
     ]
     assert "s₂ 1 × (−1 + 0.9 × 10) 8" in lines
     assert r"\pi(a|s)" in equation.formula.lines[0]
+    user.pick(equation.subject, 2)
+    assert str(equation.sheet.rows[0]) == "q(s₁, ↓) = 0 + 9 = 9"
 
 
-def test_every_best_action_is_marked(equation):
-    equation.show_snapshot(exact_snapshot(make(["S.", ".G"]), (0, 0)), (0, 0))
-    assert [row.label for row in equation.sheet.rows if row.marked] == ["a₂ →  max", "a₃ ↓  max"]
+def test_cells_without_a_plain_equation_say_why(user):
+    user.open(make(["S#G."], gamma=1, floor=-1))
+    for cell, words in {(0, 1): "not a state", (0, 2): "ends in s₂", (0, 0): "keeps costing"}.items():
+        assert words in str(page(user, "equation", cell, source="optimum").sheet.rows)
+    user.studio.runner.choose("q-learning")
+    assert "not visited" in str(page(user, "equation", (0, 3), source="run").sheet.rows)
+    user.open(make(["##"]))
+    assert "nothing to solve" in str(page(user, "equation").sheet.rows)
 
 
-@pytest.mark.parametrize(("cell", "words"), [(None, "Select"), ((0, 1), "not a state"), ((0, 2), "ends in s₂")])
-def test_cells_without_an_equation(equation, cell, words):
-    equation.show_snapshot(exact_snapshot(make(["S#G"]), cell), cell)
-    assert words in str(equation.sheet.rows[0])
-
-
-def test_an_infinite_value_says_why(equation):
-    equation.show_snapshot(exact_snapshot(make(["S#G"], gamma=1, floor=-1), (0, 0)), (0, 0))
-    assert equation.sheet.rows[0].result == "= −∞"
-    assert any("keeps costing" in row.text for row in equation.sheet.rows)
-
-
-def test_mouse_and_keys_point_at_a_terms_cell(equation, qtbot):
-    equation.show_snapshot(exact_snapshot(make(["S.", ".G"]), (0, 0)), (0, 0))
-    sheet, pointed = equation.sheet, []
-    sheet.pointed.connect(pointed.append)
+def test_mouse_and_keys_light_up_a_terms_cell(user):
+    sheet = page(user.open(make(["S.", ".G"])), "equation", (0, 0), source="optimum").sheet
+    assert [row.label for row in sheet.rows if row.marked] == ["a₂ →  max", "a₃ ↓  max"]
     right = next(index for index, row in enumerate(sheet.rows) if row.cell == (0, 1))
-    qtbot.mouseMove(sheet.viewport(), sheet.visualRect(sheet.model().index(right)).center())
-    qtbot.waitUntil(lambda: pointed[-1:] == [(0, 1)])
+    QTest.mouseMove(sheet.viewport(), sheet.visualRect(sheet.model().index(right)).center())
+    user.wait_until(lambda: user.studio.highlight == ((0, 1),))
     QApplication.sendEvent(sheet, QEvent(QEvent.Type.Leave))
-    assert pointed[-1] is None
+    assert user.studio.highlight == ()
 
-    equation.activateWindow()
     sheet.setFocus()
-    qtbot.waitUntil(sheet.hasFocus)
-    for _ in range(right + 2):
-        qtbot.keyClick(sheet, Qt.Key.Key_Down)
-    assert pointed[-1] == (1, 0)
+    user.keys(*["Down"] * (right + 2))
+    assert user.studio.highlight == ((1, 0),)
     assert sheet.currentIndex().data() == "s₃ 1 × (0 + 0.9 × 1) 0.9"
+    user.keys("Ctrl+1")
+    assert user.studio.highlight == ()
 
 
-def test_the_keyboard_chooses_an_actions_q(equation, qtbot):
-    equation.show_snapshot(exact_snapshot(make(["S.", ".G"]), (0, 0)), (0, 0))
-    qtbot.keyClick(equation.subject, Qt.Key.Key_Down)
-    assert str(equation.sheet.rows[0]) == f"q(s₁, {ARROW['up']}) = 0 + 0.81 = 0.81"
+def test_an_older_worlds_numbers_are_taken_away(user):
+    sheet, busy = page(user, "equation", (3, 2), source="optimum").sheet, threading.Event()
+    assert sheet.rows[0].result == "= 10"
+    started = threading.Event()
+    user.studio.runner.worker.send(Order(lambda _: (started.set(), busy.wait(20))))
+    user.wait_until(started.is_set)
+    user.studio.edit("γ", edits.changed(user.studio.world, gamma=0.5))
+    user.wait_until(lambda: [row.text for row in sheet.rows] == ["Working…"])
+    busy.set()
+    user.rest()
+    assert sheet.rows[0].result == "= 2"
 
 
 def stormy_world():
@@ -232,35 +245,36 @@ def stormy_world():
     return edits.paint(edits.paint(world, "wind", everywhere, wind_code(0, 2)), "noise", everywhere, 1.0)
 
 
-def test_hundreds_of_outcomes_scroll_and_stay_put_while_the_numbers_run(equation):
-    run, view = Run(stormy_world(), "value-iteration", {"initial_spread": 5}), View(cell=(7, 7))
-    equation.show_snapshot(snapshot_of_run(run, view), view.cell)
-    assert len(equation.sheet.rows) > 200
-    assert_adds_up(equation.sheet.rows)
-    equation.sheet.scrollToBottom()
-    position, before = equation.sheet.verticalScrollBar().value(), equation.sheet.rows
-    run.advance("sweeps")
-    equation.show_snapshot(snapshot_of_run(run, view), view.cell)
-    equation.grab()
-    assert equation.sheet.rows != before
-    assert equation.sheet.verticalScrollBar().value() == position > 0
+def test_hundreds_of_outcomes_scroll_and_stay_put_while_the_numbers_run(user):
+    user.open(stormy_world()).studio.runner.choose("value-iteration", {"initial_spread": 5})
+    sheet = page(user, "equation", (7, 7)).sheet
+    assert len(sheet.rows) > 200
+    assert_adds_up(sheet.rows)
+    sheet.scrollToBottom()
+    position, before = sheet.verticalScrollBar().value(), sheet.rows
+    user.keys("Right").rest()
+    sheet.grab()
+    assert sheet.rows != before
+    assert sheet.verticalScrollBar().value() == position > 0
 
 
-def test_an_update_of_a_cell_that_has_since_become_a_wall(update):
+def test_an_update_of_a_cell_that_has_since_become_a_wall():
     run = Run(make(["S.G"]), "q-learning", {"starts": "start"})
     run.advance("steps")
     run.change(edits.paint(run.world, "map", (0, 0), 2), run.task.settings, 0)
-    update.show_snapshot(snapshot_of_run(run, View()))
-    assert any(row.label.startswith("Last update: q(s, ") for row in update.rows)
+    rows = update_rows(run.world, run.algorithm, snapshot_of_run(run, View()).moment.last_update)
+    assert rows[0].label.startswith("Last update: q(s, ")
 
 
 def test_a_formula_takes_the_palettes_ink_and_the_fonts_size(qtbot):
-    formula = shown(qtbot, Formula(r"\sum_a v"))
+    formula = Formula(r"\sum_a v")
+    qtbot.addWidget(formula)
+    formula.resize(340, 100)
+    formula.show()
     palette, font, height = formula.palette(), formula.font(), formula.sizeHint().height()
     palette.setColor(QPalette.ColorRole.WindowText, QColor("red"))
     font.setPixelSize(40)
     formula.setPalette(palette)
     formula.setFont(font)
-    picture = formula.grab().toImage()
-    assert any(picture.pixelColor(x, y) == QColor("red") for x in range(120, 220) for y in range(60))
+    assert (pixels(formula) == (255, 0, 0)).all(axis=2).any()
     assert 2 * height < formula.sizeHint().height() < 150

@@ -3,18 +3,21 @@
 from engine.algorithms.records import Did
 from engine.language import tr
 from engine.runs.snapshot import Snapshot
-from gui.explain.sheet import Row, Sheet, note
+from gui.explain.sheet import Row, note
+from gui.explain.sheet_page import SnapshotPage
 from gui.explain.update_rows import pseudocode_rows, update_rows
+from gui.studio import Studio
 
 
-class UpdateView(Sheet):
-    def __init__(self) -> None:
-        super().__init__(tr("Pseudocode and the last update"))
+class UpdatePage(SnapshotPage):
+    def __init__(self, studio: Studio) -> None:
+        super().__init__(studio, tr("Pseudocode and the last update"))
+        self.column.addWidget(self.sheet)
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
         moment = snapshot.moment
         if moment is None:
-            self.show_rows([note(tr("The grid shows an exact answer. Run an algorithm to see its updates."))])
+            self.show_message(tr("The grid shows an exact answer. Run an algorithm to see its updates."))
             return
         if moment.last_update is not None:
             working = update_rows(snapshot.world, moment.algorithm, moment.last_update)

@@ -1,54 +1,64 @@
 """r → ar + b: the predicted values beside the actual ones, before the edit is made."""
 
-from functools import partial
 from itertools import compress
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QPushButton
 
+from engine.errors import InputError
 from engine.language import tr
 from engine.theory.affine import AffineEffect, affine_effect
+from engine.world.edits import affine_rewards
 from engine.world.rules import MAX_REWARD
 from engine.world.world import World
 from gui.explain.notation import arrows, number, state_name
 from gui.explain.sheet import Row, note
-from gui.theory.view import NumberBox, TheoryView, Work
+from gui.studio import Studio
+from gui.theory.page import Question, TheoryPage
+from gui.widgets import described, row, text_label
 
 _MOST_LISTED = 200
 
 
-class AffineView(TheoryView):
-    applied = Signal(object)  # the new World
-
-    def __init__(self) -> None:
-        super().__init__(tr("Predicted and actual values"), r"r\to ar+b\qquad v^*\to a\,v^*+\frac{b}{1-\gamma}")
-        self._effect: AffineEffect | None = None
-        self.a = NumberBox(tr("The factor a, above 0"), 2, 1e-6, MAX_REWARD, 0.5)
-        self.b = NumberBox(tr("The amount b, added to every step"), 1, -MAX_REWARD, MAX_REWARD, 0.5)
-        self.apply = QPushButton(tr("Apply"))
-        self.apply.setToolTip(tr("Change the world's rewards. Undo takes it back."))
-        self.add_controls("a", self.a, "b", self.b, self.apply)
-        self.column.addWidget(self.sheet, 1)
-        self.a.valueChanged.connect(self.asked)
-        self.b.valueChanged.connect(self.asked)
+class AffinePage(TheoryPage):
+    def __init__(self, studio: Studio) -> None:
+        formula = r"r\to ar+b\qquad v^*\to a\,v^*+\frac{b}{1-\gamma}"
+        super().__init__(studio, tr("Predicted and actual values"), formula)
+        # The world that Apply made, and the question behind it, whose answer stays beside the edited world.
+        self._applied: tuple[World, Question] | None = None
+        self.a = self.number_field(tr("The factor a, above 0"), 2, 0, MAX_REWARD)
+        self.b = self.number_field(tr("The amount b, added to every step"), 1, -MAX_REWARD, MAX_REWARD)
+        tip = tr("Change the world's rewards. Undo takes it back.")
+        self.apply = described(QPushButton(tr("Apply")), tr("Apply"), tip)
+        self.apply.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.apply.clicked.connect(self._apply)
+        self.state = text_label(faint=True)
+        self.column.addLayout(row(text_label("a"), self.a, text_label("b"), self.b, None, self.apply, spacing=6))
+        self.column.addWidget(self.state)
+        self.column.addWidget(self.sheet, 1)
 
-    def work(self, world: World) -> Work:
-        return partial(affine_effect, world, self.a.value(), self.b.value())
+    def question(self, world: World) -> Question:
+        numbers = self.a.value, self.b.value
+        if self._applied and self._applied[0].acts_as(world) and self._applied[1][2:] == numbers:
+            self.state.setText(tr("Applied. Undo takes it back."))
+            return self._applied[1]
+        self.state.setText(tr("A preview: the world has not been changed."))
+        return affine_effect, world, *numbers
 
     def _apply(self) -> None:
-        assert self._effect
-        self.applied.emit(self._effect.after.mdp.world)
+        if not (self.a.is_acceptable() and self.b.is_acceptable()):
+            return
+        world, a, b = self.studio.world, self.a.value or 0, self.b.value or 0
+        try:
+            edited = affine_rewards(world, a, b)
+        except InputError as error:
+            self.show_message(str(error))
+        else:
+            self._applied = edited, (affine_effect, world, a, b)
+            self.studio.edit("r → ar + b", edited)
 
-    def show_instead(self, text: str) -> None:
-        self._effect = None
-        self.apply.setEnabled(False)
-        super().show_instead(text)
-
-    def show_result(self, result: AffineEffect) -> None:
-        self._effect = result
-        self.apply.setEnabled((result.a, result.b) != (1, 0))
-        self.sheet.show_rows([*_verdict(result), *_changed_cells(result), *_values(result)])
+    def show_answer(self, answer: AffineEffect) -> None:
+        self.show_rows([*_verdict(answer), *_changed_cells(answer), *_values(answer)])
 
 
 def _verdict(effect: AffineEffect) -> list[Row]:

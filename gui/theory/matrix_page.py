@@ -1,10 +1,7 @@
 """v = r_π + γ P_π v, with a world's numbers."""
 
-from functools import partial
-
 import numpy as np
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QWidget
 
 from engine.algorithms.base import subscript
 from engine.exact.iteration import Checkpoint
@@ -12,13 +9,16 @@ from engine.exact.solver import solve
 from engine.language import tr
 from engine.mdp.compiler import compile_world
 from engine.theory.matrix import IMAGE_SIDE, MOST_WRITTEN_STATES, MatrixForm, matrix_form
+from engine.world.edits import Area
 from engine.world.rules import Position
 from engine.world.world import World
 from gui.explain.notation import exact, factor, number
 from gui.explain.sheet import Row, note
+from gui.studio import Studio
 from gui.theory.matrix_image import MatrixImage
 from gui.theory.matrix_table import MatrixTable
-from gui.theory.view import TheoryView, Work, choice_box
+from gui.theory.page import Question, TheoryPage
+from gui.widgets import Choice, row
 
 
 def _form(world: World, painted: bool, checkpoint: Checkpoint) -> MatrixForm:
@@ -28,62 +28,68 @@ def _form(world: World, painted: bool, checkpoint: Checkpoint) -> MatrixForm:
     return matrix_form(mdp, np.eye(mdp.model.actions)[solve(mdp, checkpoint=checkpoint).policy], checkpoint)
 
 
-class MatrixView(TheoryView):
-    pointed = Signal(object)  # a Position, or None
-    chosen = Signal(object)  # a Position
-
-    def __init__(self) -> None:
+class MatrixPage(TheoryPage):
+    def __init__(self, studio: Studio) -> None:
         formula = r"v_\pi=r_\pi+\gamma P_\pi v_\pi\qquad v_\pi=(I-\gamma P_\pi)^{-1}r_\pi"
-        super().__init__(tr("The row's equation"), formula)
+        super().__init__(studio, tr("The row's equation"), formula)
         self._form: MatrixForm | None = None
         self._selected: Position | None = None
-        self._hovered: Position | None = None
-        self._policy_chosen = False
+        self._follows_grid = True  # until the user picks a policy
         policies = {"optimal": tr("Optimal policy"), "painted": tr("Painted policy")}
-        self.policy = choice_box(tr("The policy π. Unpainted cells act at random."), policies)
+        self.policy = Choice(tr("The policy π. Unpainted cells act at random."), policies)
         shapes = {"numbers": tr("P as numbers"), "image": tr("P as an image"), "inverse": "(I − γP)⁻¹"}
-        self.shape = choice_box(tr("The matrix to show"), shapes)
+        self.shape = Choice(tr("The matrix to show"), shapes)
         self.table, self.image, self._blank, self._stack = MatrixTable(), MatrixImage(), QWidget(), QStackedWidget()
-        for page in (self._blank, self.table, self.image):
-            self._stack.addWidget(page)
-        self.add_controls(self.policy, self.shape)
-        self.column.addWidget(self._stack, 5)
-        self.column.addWidget(self.sheet, 2)
+        for shown in (self._blank, self.table, self.image):
+            self._stack.addWidget(shown)
+        self._stack.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.column.addLayout(row(self.policy, self.shape))
+        self.column.addWidget(self._stack, 2)
+        self.column.addWidget(self.sheet, 1)
 
-        self.policy.activated.connect(self._choose_policy)
-        self.shape.activated.connect(self._show_matrix)
-        self.sheet.pointed.connect(self.pointed)
-        for page in (self.table, self.image):
-            page.pointed.connect(self._point_at)
-            page.chosen.connect(self._choose)
+        self.policy.picked.connect(self._pick_policy)
+        self.shape.picked.connect(self._show_matrix)
+        for matrix in (self.table, self.image):
+            matrix.pointed.connect(self._point_at)
+            matrix.chosen.connect(self._choose)
+        studio.hovered.connect(self._follow_pointer)
+        studio.opened.connect(self._follow_grid)
 
-    def work(self, world: World) -> Work:
-        if not self._policy_chosen:
-            self.policy.setCurrentIndex(int("policy" in world.layers))
-        return partial(_form, world, self.policy.currentData() == "painted")
+    def question(self, world: World) -> Question:
+        if self._follows_grid:
+            source, evaluates = self.studio.view.source, self.studio.runner.algorithm.predicts
+            painted = evaluates or "policy" in world.layers if source == "run" else source == "painted-policy"
+            self.policy.show_value("painted" if painted else "optimal")
+        return _form, world, self.policy.value == "painted"
 
-    def show_result(self, result: MatrixForm) -> None:
-        self._form = result
-        self.shape.setEnabled(len(result.cells) <= MOST_WRITTEN_STATES)
+    def refresh(self) -> None:
+        super().refresh()
+        if self.studio.view.cell != self._selected:
+            self._selected = self.studio.view.cell
+            self._light(self._state_at(self._selected), reveal=True)
+
+    def expire(self) -> None:
+        self._form = None
+        super().expire()
+
+    def show_answer(self, answer: MatrixForm) -> None:
+        self._form = answer
+        self.shape.setVisible(len(answer.cells) <= MOST_WRITTEN_STATES)
         self._show_matrix()
 
-    def show_instead(self, text: str) -> None:
-        self._form = None
+    def show_message(self, text: str) -> None:
         self._stack.setCurrentWidget(self._blank)
-        super().show_instead(text)
+        super().show_message(text)
 
-    def follow(self, selected: Position | None, hovered: Position | None) -> None:
-        """Lights the row of a cell on the grid."""
-        if (selected, hovered) != (self._selected, self._hovered):
-            self._selected, self._hovered = selected, hovered
-            self._light(self._followed_state(), reveal=not self.table.underMouse())
+    def _follow_grid(self) -> None:
+        self._follows_grid = True
 
-    def _choose_policy(self) -> None:
-        self._policy_chosen = True
-        self.asked.emit()
+    def _pick_policy(self) -> None:
+        self._follows_grid = False
+        self.refresh()
 
     def _shape(self) -> str:
-        return str(self.shape.currentData()) if self.shape.isEnabled() else "image"
+        return str(self.shape.value) if self._form and len(self._form.cells) <= MOST_WRITTEN_STATES else "image"
 
     def _show_matrix(self) -> None:
         if (form := self._form) is None:
@@ -97,24 +103,26 @@ class MatrixView(TheoryView):
             names = [_name(form, state) for state in range(len(form.cells))]
             self.table.show_numbers(names, form.solution.values[form.cells], form.rewards, matrix)
             self._stack.setCurrentWidget(self.table)
-        self._light(self._followed_state(), reveal=True)
+        self._light(self._state_at(self._selected), reveal=True)
 
-    def _followed_state(self) -> int | None:
+    def _state_at(self, cell: Position | None) -> int | None:
         form = self._form
-        cells = [cell for cell in (self._hovered, self._selected) if form and cell and form.mdp.world.contains(cell)]
-        states = (form.state_of(form.mdp.world.index(cell)) for cell in cells if form)
-        return next((state for state in states if state is not None), None)
+        return form.state_of(form.mdp.world.index(cell)) if form and cell and form.mdp.world.contains(cell) else None
+
+    def _follow_pointer(self, cell: Position | None) -> None:
+        """On the grid."""
+        if self.isVisible():
+            self._light(self._state_at(cell or self._selected), reveal=True)
 
     def _point_at(self, state: int | None) -> None:
-        if self._form:
-            self._light(self._followed_state() if state is None else state, reveal=False)
-            self.pointed.emit(None if state is None else _position(self._form, state))
+        self._light(self._state_at(self._selected) if state is None else state, reveal=False)
+        self.light_up(_position(self._form, state) if self._form and state is not None else None)
 
     def _choose(self, state: int) -> None:
+        self._light(state, reveal=False)
         if self._form and (cell := _position(self._form, state)):
             self._selected = cell
-            self._light(state, reveal=False)
-            self.chosen.emit(cell)
+            self.studio.select(Area.between(cell, cell))
 
     def _light(self, state: int | None, reveal: bool) -> None:
         if (form := self._form) is None:
@@ -131,7 +139,7 @@ class MatrixView(TheoryView):
             notes.append(
                 tr("{count:,} states: each dot of the image stands for a block of them.", count=len(form.cells))
             )
-        self.sheet.show_rows(rows + [note(text, ruled=True) for text in notes if text])
+        self.show_rows(rows + [note(text, ruled=True) for text in notes if text])
 
 
 def _position(form: MatrixForm, state: int) -> Position | None:
