@@ -7,7 +7,7 @@ from engine.language import tr
 from engine.mdp.equation import Equation
 from engine.runs.snapshot import Snapshot
 from engine.world.rules import Action, Position
-from gui.explain.equation_rows import action_rows, q_rows, value_rows
+from gui.explain.equation_rows import accuracy_note, action_rows, q_rows, value_rows
 from gui.explain.formula import Formula
 from gui.explain.notation import action_name, difference, number, state_name
 from gui.explain.sheet import Row, note
@@ -67,11 +67,13 @@ def equation_rows(snapshot: Snapshot, equation: Equation, action: int | None) ->
     total, outcomes = q_rows(world, equation, action)
     if area.contains(cell):
         q = snapshot.q[cell[0] - area.top, cell[1] - area.left, action]
-        total += _beside_the_grid(snapshot, cell, equation.actions[action].q, q)
+        total += _beside_the_grid(snapshot, cell, equation.actions[action].q, q, is_q=True)
     return total + outcomes
 
 
-def _beside_the_grid(snapshot: Snapshot, cell: Position, result: float, on_grid: float) -> list[Row]:
+def _beside_the_grid(
+    snapshot: Snapshot, cell: Position, result: float, on_grid: float, is_q: bool = False
+) -> list[Row]:
     """The grid's number, and why it can differ from the equation's."""
     if not snapshot.is_known[snapshot.world.index(cell)]:
         return [note(tr("The learner has not visited this cell yet."))]
@@ -79,8 +81,9 @@ def _beside_the_grid(snapshot: Snapshot, cell: Position, result: float, on_grid:
     if not math.isfinite(on_grid):
         return [shown, note(snapshot.message)]
     if snapshot.moment is None:
-        return [shown]
+        return [shown, *accuracy_note(result, on_grid)]
     gap = Row(tr("Difference"), "", number(difference(result, on_grid)), indent=1)
     if isinstance(snapshot.moment.algorithm, Planner):
-        return [shown, gap, note(tr("A backup now would write the result into the grid."))]
+        # A planner stores no q: the grid's are worked out from v, as here.
+        return [shown] if is_q else [shown, gap, note(tr("A backup now would write the result into the grid."))]
     return [shown, gap, note(tr("The learner does not know p. This applies it to the learner's estimates."))]

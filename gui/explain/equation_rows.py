@@ -1,11 +1,14 @@
 """A cell's Bellman equation, written out with its numbers."""
 
+import math
+
+from engine.exact.solver import ACCURACY
 from engine.language import tr
 from engine.mdp.equation import ActionTerms, Equation
 from engine.world.rules import ARROW
 from engine.world.world import World
 from gui.explain.notation import action_name, exact, factor, number, state_name
-from gui.explain.sheet import Row
+from gui.explain.sheet import Row, note
 
 
 def value_rows(world: World, equation: Equation) -> list[Row]:
@@ -47,6 +50,13 @@ def q_rows(world: World, equation: Equation, action: int) -> tuple[list[Row], li
         Row(tr("Future reward"), "γ Σ p v(s′)", f"= {number(each.future)}", cell, indent=1),
     ]
     return total, [_LEGEND, *_outcome_rows(world, each)]
+
+
+def accuracy_note(result: float, solved: float) -> list[Row]:
+    """Far from any reward, exact values are smaller than their own error, and their digits do not add up."""
+    if math.isclose(result, solved, rel_tol=1e-3) or not abs(float(result) - float(solved)) <= 2 * ACCURACY:
+        return []
+    return [note(tr("The two sides agree to within 0.000001, the accuracy of the exact values."))]
 
 
 _LEGEND = Row("s′", "p × (r + γ × v(s′))", indent=1, quiet=True, ruled=True)

@@ -81,7 +81,7 @@ class Sheet(QListView):
         if old == self.rows:
             return
         # While the numbers run, a row that has needed two lines keeps them, or all below it would jitter.
-        alike = len(old) == len(rows)
+        alike = [(row.wraps, row.ruled) for row in old] == [(row.wraps, row.ruled) for row in rows]
         self._measure(self.heights if alike else [])
         if len(rows) > len(old):
             self._texts.insertRows(len(old), len(rows) - len(old))

@@ -73,7 +73,9 @@ def _verdict(effect: AffineEffect) -> list[Row]:
         Row(tr("Predicted"), "", predicted, indent=1),
         Row(tr("Actual"), "", number(mdp.start_value(effect.after.values)), indent=1),
     ]
-    if effect.predicted is not None:
+    if effect.predicted is None:
+        rows.append(note(tr("At γ = 1, b/(1 − γ) has no value, so there is no prediction.")))
+    else:
         rows.append(Row(tr("Largest miss in any state"), "", number(effect.largest_miss), indent=1))
     return rows + [note(effect.after.message)] * bool(effect.after.message)
 

@@ -54,7 +54,7 @@ class ContractionPage(TheoryPage):
         distances, bounds, theme = answer.distances, answer.bounds, self.studio.theme
         sweeps = np.arange(len(distances), dtype=np.float64)
         self._lines = [
-            Line(sweeps, distances, theme.lines[0], tr("distance"), 2.5),
+            Line(sweeps, distances, theme.lines[0], tr("distance"), 4),  # wide, as the bound can lie on it
             Line(sweeps, bounds, theme.text, tr("bound"), 1.5, is_dashed=True),
         ]
         self._key.setText(key_text(self._lines))

@@ -12,6 +12,7 @@ from engine.theory.matrix import IMAGE_SIDE, MOST_WRITTEN_STATES, MatrixForm, ma
 from engine.world.edits import Area
 from engine.world.rules import Position
 from engine.world.world import World
+from gui.explain.equation_rows import accuracy_note
 from gui.explain.notation import exact, factor, number
 from gui.explain.sheet import Row, note
 from gui.studio import Studio
@@ -158,4 +159,4 @@ def _row_equation(form: MatrixForm, state: int) -> list[Row]:
     for to, chance in chances.items():
         product = f"{number(chance)} × {factor(form.value(to))}", f"= {number(chance * form.value(to))}"
         rows.append(Row(f"p × v({_name(form, to)})", *product, _position(form, to), indent=1))
-    return rows
+    return rows + accuracy_note(float(form.rewards[state]) + gamma * expected, form.value(state))

@@ -105,7 +105,7 @@ class MatrixTable(QWidget):
     def _fit(self) -> None:
         metrics = self.fontMetrics()
         for table, model in self._models.items():
-            texts = [*{number(entry) for entry in np.unique(model.entries.round(7))}, "s₁₀₀"]
+            texts = [max(map(number, np.unique(model.entries).tolist()), key=len, default=""), "s₁₀₀"]
             table.horizontalHeader().setDefaultSectionSize(max(map(metrics.horizontalAdvance, texts)) + 9)
             table.verticalHeader().setDefaultSectionSize(metrics.height() + 3)
         names = self.vectors.verticalHeader().sizeHint().width()

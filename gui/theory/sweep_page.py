@@ -137,7 +137,7 @@ class SweepPage(TheoryPage):
         if len(sweep.changes):
             heading = tr("Changes of policy: {count:,}. Click a range to see its policy.", count=len(sweep.changes))
         else:
-            heading = tr("One policy is optimal over the whole range.")
+            heading = tr("The optimal policy does not change inside this range.")
         rows = [note(heading)]
         for index, (low, high) in enumerate(self._ranges):
             is_chosen, spelled = index == self._chosen, number if number(low) != number(high) else _finely

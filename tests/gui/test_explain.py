@@ -25,6 +25,7 @@ from engine.world.edits import Area
 from engine.world.layers import wind_code
 from engine.world.rules import ACTIONS
 from gui.explain.equation_page import equation_rows
+from gui.explain.equation_rows import accuracy_note
 from gui.explain.formula import Formula
 from gui.explain.notation import difference, exact, number
 from gui.explain.update_rows import update_rows
@@ -181,6 +182,11 @@ def test_an_exact_answers_equations_add_up_to_the_grid(view):
                 assert_equal_as_printed(rows[0].result, number(on_grid))
                 if view or action is not None:
                     assert_equal_as_printed(f"{result(rows, 'Immediate')} + {result(rows, 'Future')}", rows[0].result)
+
+
+def test_digits_below_the_solvers_accuracy_are_not_left_to_puzzle():
+    assert "0.000001" in accuracy_note(1.49e-13, 1.39e-13)[0].text
+    assert accuracy_note(0.81, 0.8100001) == accuracy_note(math.inf, math.inf) == []
 
 
 def test_a_click_shows_zhaos_stochastic_example(user):
