@@ -1,0 +1,117 @@
+"""Checks answers to one question about one world. docs/homework.md gives the rules."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from engine.errors import InputError
+from engine.exact.iteration import Checkpoint
+from engine.files.reading import as_text, file_bytes, reading
+from engine.homework.answer import Answer, read_answer, size_limit
+from engine.homework.marking import Marks, mark, stranded
+from engine.homework.mistakes import Mistakes
+from engine.homework.reference import Question, Reference
+from engine.homework.verdict import Greedy, Marked, Verdict
+from engine.language import tr
+from engine.mdp.bellman import best_actions
+from engine.mdp.model import MDP
+from engine.world.world import World
+
+
+def answer_text(path: Path | str, world: World) -> str:
+    """A title in an old encoding does no harm, so such bytes are not refused."""
+    with reading(path):
+        return as_text(file_bytes(path, size_limit(world)), "replace")
+
+
+class Checker:
+    def __init__(self, mdp: MDP, question: Question, checkpoint: Checkpoint = lambda: None) -> None:
+        """`checkpoint` is called often, and may raise to cancel."""
+        if not mdp.world.is_state.any():
+            raise InputError(tr("this world has no state, so there is nothing to check"))
+        self._world, self._question, self._checkpoint = mdp.world, question, checkpoint
+        self._reference = Reference(mdp, question, checkpoint)
+        self._mistakes = Mistakes(self._reference)
+
+    def check(self, text: str) -> Verdict:
+        reference = self._reference
+        readings = read_answer(text, self._world, self._question.kind, self._checkpoint)
+        marked = sorted(((each, mark(each, reference)) for each in readings), key=lambda pair: pair[1].cells.sum())
+        answer, marks = marked[0]
+        mistakes = []
+        if marks.wrong.any():
+            # Of several readings, the one that a mistake explains is the one that was meant.
+            explained = ((*pair, found) for pair in marked if (found := self._mistakes.matching(*pair)))
+            answer, marks, mistakes = next(explained, (answer, marks, []))
+            mistakes = mistakes or list(self._as_policy(text, answer))
+        elif answer.kind == "policy" and (lost := stranded(answer.table > 0, reference)).any():
+            marks = marks._replace(wrong=lost[:, None] & (answer.table > 0))
+            mistakes = [
+                tr("Each action ties for best, but at γ = 1 they lead round in a loop and never earn the value.")
+            ]
+        if answer.transposed:
+            mistakes.insert(0, tr("The table is transposed. It was compared with rows and columns exchanged."))
+        greedy, greedy_notes = self._greedy(answer) if answer.kind == "q" else (None, [])
+        expected = reference.best.astype(np.float64) if answer.kind == "policy" else reference.table(answer.kind)
+        notes = (*greedy_notes, *self._notes(answer, marks))
+        return Verdict(self._world, self._question.subject, answer, expected, marks, greedy, tuple(mistakes), notes)
+
+    def check_file(self, path: Path | str) -> Marked:
+        try:
+            text = answer_text(path, self._world)
+            with reading(path):
+                return Marked(str(path), self.check(text))
+        except InputError as error:
+            return Marked(str(path), None, str(error))
+
+    def _as_policy(self, text: str, answer: Answer) -> Iterator[str]:
+        if self._question.kind is None and answer.kind != "policy":
+            with suppress(InputError):
+                policies = read_answer(text, self._world, "policy", self._checkpoint)
+                if any(each.line == answer.line and not mark(each, self._reference).wrong.any() for each in policies):
+                    yield tr("It was read as values. If it is a policy, say so: as a policy it is right.")
+
+    @cached_property
+    def _optimum(self) -> Reference:
+        question = replace(self._question, kind=None, tolerance=None)
+        reference = self._reference
+        return reference if question == Question() else Reference(reference.mdp, Question(), self._checkpoint)
+
+    def _greedy(self, answer: Answer) -> tuple[Greedy, list[str]]:
+        choosing = (self._world.can_act & ~self._world.ends_episode).ravel()
+        greedy, best = best_actions(answer.table), self._optimum.best
+        if wrong := np.count_nonzero(choosing & ~(greedy & best).any(axis=1)):
+            return "not optimal", [
+                tr("Its greedy policy is not optimal: it errs in {count:,} of the cells.", count=wrong)
+            ]
+        if tied := np.count_nonzero(choosing & (greedy & ~best).any(axis=1)):
+            sentence = tr(
+                "Its greedy policy is optimal only if ties are broken well: in {count:,} of the cells "
+                "a worse action ties with the best.",
+                count=tied,
+            )
+            return "tied", [sentence]
+        if stranded(greedy, self._optimum).any():
+            return "not optimal", [tr("Its greedy policy is not optimal: it leads round in a loop.")]
+        return "optimal", [tr("Its greedy policy is optimal.")]
+
+    def _notes(self, answer: Answer, marks: Marks) -> Iterator[str]:
+        exact = self._reference.exact
+        if marks.unsettled and not marks.wrong.any():
+            yield tr("The small differences are what an ordinary stopping threshold leaves.")
+        if marks.wrong.any() and answer.kind != "policy" and self._question.tolerance is None:
+            if (marks.errors <= answer.rounding).all():
+                yield tr("There are too few digits to tell these values apart; give more.")
+        if answer.first_number is not None:
+            names = enumerate(self._world.rules.actions, answer.first_number)
+            yield tr("Numbers were read as {actions}.", actions=", ".join(f"{n} = {name}" for n, name in names))
+        if answer.tables > 1:
+            yield tr(
+                "There are {count} tables; the one at line {line} was checked.", count=answer.tables, line=answer.line
+            )
+        if exact and exact.message:
+            yield exact.message

@@ -1,0 +1,156 @@
+"""The result of checking one answer, in words and as a row of CSV."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import compress
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from engine.arrays import Floats, Mask
+from engine.files.atomic import atomic_write
+from engine.files.tables import Kind, as_cell_text, csv_text
+from engine.homework.answer import Answer
+from engine.homework.marking import Marks
+from engine.language import later, tr
+from engine.world.rules import ARROW, Position
+from engine.world.world import World
+
+# "tied": optimal only if the table's ties are broken the right way.
+Greedy = Literal["optimal", "tied", "not optimal"]
+
+_RIGHT = {
+    "v": later("Right: the values match {subject}."),
+    "q": later("Right: the action values match {subject}."),
+    "policy": later("Right: every action is a best one for {subject}."),
+}
+_WRONG = {
+    "v": later("Not right: the values differ from {subject} in {wrong:,} of {cells:,} cells."),
+    "q": later("Not right: the action values differ from {subject} in {wrong:,} of {cells:,} cells."),
+    "policy": later("Not right: the policy falls short of {subject} in {wrong:,} of {cells:,} cells."),
+}
+CSV_COLUMNS = ("file", "result", "table", "wrong_cells", "cells", "largest_error", "greedy_policy", "remarks")
+
+
+class Difference(NamedTuple):
+    position: Position
+    action: str  # in a table of Q
+    given: str
+    expected: str
+
+
+@dataclass(frozen=True, eq=False)
+class Verdict:
+    world: World
+    subject: str
+    answer: Answer
+    expected: Floats  # in the shape of the answer's table
+    marks: Marks
+    greedy: Greedy | None  # of a table of Q
+    mistakes: tuple[str, ...]
+    notes: tuple[str, ...]
+
+    @property
+    def kind(self) -> Kind:
+        return self.answer.kind
+
+    @property
+    def wrong(self) -> Mask:
+        """In the map's shape."""
+        return self.marks.cells.reshape(self.world.shape)
+
+    @property
+    def is_right(self) -> bool:
+        return not (self.marks.wrong.any() or self.answer.transposed)
+
+    @property
+    def cells(self) -> int:
+        world = self.world
+        return int(np.count_nonzero(world.can_act & ~world.ends_episode if self.kind == "policy" else world.is_state))
+
+    @property
+    def largest_error(self) -> float:
+        return float(self.marks.errors.max())
+
+    @property
+    def worst(self) -> Position:
+        return self.world.position(int(self.marks.errors.max(axis=1).argmax()))
+
+    @property
+    def headline(self) -> str:
+        if self.is_right:
+            return tr(_RIGHT[self.kind], subject=self.subject)
+        if not self.marks.wrong.any():
+            return tr("Not right as it stands.")
+        return tr(_WRONG[self.kind], subject=self.subject, wrong=int(self.wrong.sum()), cells=self.cells)
+
+    def error_sentence(self, where: str) -> str:
+        """`where` names the worst cell: the window and the command line count differently."""
+        error, allowed = self.largest_error, self.marks.allowed
+        if error == np.inf:
+            return tr("The entry at {where} is missing, or infinitely far off.", where=where)
+        if self.kind == "policy":
+            sentence = tr(
+                "The costliest action, at {where}, is worth {error:.3g} less than the best.", where=where, error=error
+            )
+            return sentence if error else ""
+        if error < 1e-9 and self.is_right:
+            return tr("The largest error is 0.")
+        sentence = tr("The largest error is {error:.3g}, at {where}.", error=error, where=where)
+        return f"{sentence} {tr('Up to {allowed:.2g} is allowed.', allowed=allowed)}"
+
+    def differences(self, most: int | None = None) -> list[Difference]:
+        """For each wrong cell its worst entry, the largest errors first."""
+        errors = np.where(self.marks.wrong, self.marks.errors, -1.0)
+        cells = np.argsort(-errors.max(axis=1), kind="stable")[: int(self.wrong.sum())][:most]
+        return [self._difference(cell, int(errors[cell].argmax())) for cell in cells.tolist()]
+
+    def _difference(self, cell: int, entry: int) -> Difference:
+        actions, position = self.world.rules.actions, self.world.position(cell)
+        given, expected = self.answer.table[cell], self.expected[cell]
+        if self.kind == "policy":
+            given_arrows, best = ("".join(ARROW[a] for a in compress(actions, row)) for row in (given, expected))
+            return Difference(position, "", given_arrows or tr("nothing"), best)
+        return Difference(
+            position,
+            actions[entry] if self.kind == "q" else "",
+            tr("nothing") if np.isnan(given[entry]) else f"{given[entry]:z.7g}",
+            tr("undefined") if np.isnan(expected[entry]) else f"{expected[entry]:z.7g}",
+        )
+
+
+class Marked(NamedTuple):
+    """One file of many."""
+
+    name: str
+    verdict: Verdict | None
+    problem: str = ""  # why it could not be read
+
+    @property
+    def result(self) -> Literal["right", "wrong", "unreadable"]:
+        return "unreadable" if self.verdict is None else "right" if self.verdict.is_right else "wrong"
+
+
+def marks_csv(files: Iterable[Marked]) -> str:
+    return csv_text([CSV_COLUMNS, *map(_csv_row, files)])
+
+
+def save_marks(files: Iterable[Marked], path: Path | str) -> None:
+    with atomic_write(path) as file:
+        file.write(marks_csv(files).encode("utf-8-sig"))  # Without the mark, Excel garbles Chinese names.
+
+
+def _csv_row(file: Marked) -> list[object]:
+    name, verdict = as_cell_text(file.name), file.verdict
+    if verdict is None:
+        return [name, file.result, "", "", "", "", "", as_cell_text(file.problem)]
+    counts = int(verdict.wrong.sum()), verdict.cells, f"{verdict.largest_error:.6g}"
+    remarks = " ".join([*verdict.mistakes, *verdict.notes])
+    return [name, file.result, verdict.kind, *counts, verdict.greedy or "", remarks]
+
+
+def tally(files: Iterable[Marked]) -> str:
+    results = [file.result for file in files]
+    counts = {result: results.count(result) for result in ("right", "wrong", "unreadable")}
+    return tr("{right} right, {wrong} not right, {unreadable} unreadable.", **counts)
