@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any, Literal
 
 import numpy as np
+from msgspec import structs
 
+from engine.algorithms.base import Algorithm
 from engine.algorithms.catalogue import CATALOGUE, find
 from engine.algorithms.planning import Planner
-from engine.algorithms.settings import Settings
+from engine.algorithms.settings import Settings, Value
 from engine.arrays import Ints
 from engine.comparisons.axes import Axis, axes_of
 from engine.comparisons.contenders import MAX_CONTENDERS, Contender, Entrant, Sweep, entrants_of
@@ -15,6 +18,9 @@ from engine.comparisons.scores import BY_EPISODE, MEASURES, Measure, episode_poi
 from engine.files.diagnosis import fail
 from engine.language import tr
 from engine.world.world import World
+
+# The y axis fits everything, or leaves the first few points off, or is logarithmic.
+Scale = Literal["whole", "later", "log"]
 
 MAX_LENGTH = 1_000_000_000
 MAX_SEEDS = 1000
@@ -36,7 +42,7 @@ class Comparison:
     seeds: int = 1  # how many
     first_seed: int = 0
     sweep: Sweep | None = None
-    log_scale: bool = False
+    scale: Scale = "whole"
     grids: tuple[int, ...] = ()  # the entrants shown side by side; none: the first four
     name: str = ""
     notes: str = ""
@@ -69,6 +75,11 @@ class Comparison:
     @property
     def shown(self) -> tuple[int, ...]:
         return self.grids or tuple(range(min(len(self.entrants), MAX_CONTENDERS)))
+
+    def spelled_out(self) -> list[Contender]:
+        """The contenders with every setting, which gives the same runs whatever the defaults are."""
+        settings = {each.contender: dict(each.settings) for each in reversed(self.entrants)}
+        return [structs.replace(each, settings=settings[index]) for index, each in enumerate(self.contenders)]
 
     def points(self) -> Ints:
         """Where along the axis every run is measured."""
@@ -123,6 +134,12 @@ def with_contenders(old: Comparison, contenders: Sequence[Contender], sweep: Swe
     )
 
 
+def shared_settings(source: Algorithm[Any], target: Algorithm[Any], settings: Settings) -> dict[str, Value]:
+    """Those of one method's settings that mean the same to another. Across families none do: α = 1 is MC's average."""
+    offered = [each.with_default(0) for each in target.settings if source.group == target.group]
+    return {each.name: settings[each.name] for each in source.settings if each.with_default(0) in offered}
+
+
 def starting_from(world: World, algorithm: str, settings: Settings, seed: int = 0) -> Comparison:
     """A first comparison for someone who has one run: that run against the method usually held against it."""
     own = find(algorithm)
@@ -135,13 +152,9 @@ def starting_from(world: World, algorithm: str, settings: Settings, seed: int = 
         rival = Contender(algorithm, {**settings, "in_place": not settings.get("in_place")})
     else:
         other = CATALOGUE[next(name for name in rivals if name != algorithm)]
-        # Two methods with the same settings differ in nothing but the method.
-        alike = {each.name for each in other.settings if each in own.settings}
-        rival = Contender(other.name, {name: value for name, value in settings.items() if name in alike})
+        rival = Contender(other.name, shared_settings(own, other, settings))
     contenders = Contender(algorithm, dict(settings)), rival
     entrants = entrants_of(world, contenders, None)
     axis = axes_for(entrants)[0]
     seeds, first_seed = 1 if plans else 20, min(seed, MAX_SEED)
-    return Comparison(
-        world, contenders, axis, usual_length(entrants, axis), "value-error", seeds, first_seed, name=world.name
-    )
+    return Comparison(world, contenders, axis, usual_length(entrants, axis), "value-error", seeds, first_seed)

@@ -1,5 +1,8 @@
 """The comparison file, and the ready-made comparisons, which are such files in resources/comparisons."""
 
+import json
+import re
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -9,19 +12,21 @@ import msgspec
 import resources
 from engine.algorithms.settings import did_you_mean
 from engine.comparisons.axes import Axis
-from engine.comparisons.comparison import Comparison
+from engine.comparisons.comparison import Comparison, Scale
 from engine.comparisons.contenders import Contender, Sweep
 from engine.comparisons.scores import Measure
 from engine.errors import InputError
 from engine.files.atomic import atomic_write
 from engine.files.diagnosis import shown
 from engine.files.examples import example
-from engine.files.reading import check_size, read_json_file, reading
+from engine.files.reading import as_text, check_size, read_json_file, reading
 from engine.files.world_file import as_bytes, readable_json, world_from_data, world_to_data
 from engine.language import tr
 
 FORMAT, VERSION = "gridworld-studio/comparison", 1
 
+_FOLDER = resources.FOLDER / "comparisons"
+_SNIFFED_BYTES = 65_536
 # In the book's order.
 READY_MADE = (
     "value-and-policy-iteration",
@@ -46,12 +51,22 @@ class _File(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True, kw_o
     measure: Measure
     seeds: int
     first_seed: int = 0
-    log_scale: bool = False
+    scale: Scale = "whole"
     grids: tuple[int, ...] = ()
     world: str | dict[str, Any]  # the key of an example, or a world file's content
 
 
 _SAME_KEYS = [key for key in _File.__struct_fields__ if key not in ("format", "version", "world")]
+
+
+def is_comparison(path: Path) -> bool:
+    """Judged by the start of the file. What cannot be read is left for whoever opens it to report."""
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                start = as_text(file.read(_SNIFFED_BYTES), "ignore")
+            return bool(re.search(r'"format"\s*:\s*"gridworld-studio\\?/comparison"', start, re.IGNORECASE))
+    return False
 
 
 def open_comparison(path: Path | str) -> Comparison:
@@ -63,11 +78,7 @@ def open_comparison(path: Path | str) -> Comparison:
 
 def save_comparison(path: Path | str, comparison: Comparison) -> None:
     """Spells out every setting, so that the file gives the same numbers if a default changes."""
-    settings = {each.contender: dict(each.settings) for each in reversed(comparison.entrants)}
-    fields = {key: getattr(comparison, key) for key in _SAME_KEYS}
-    fields["contenders"] = [
-        msgspec.structs.replace(each, settings=settings[index]) for index, each in enumerate(comparison.contenders)
-    ]
+    fields = {key: getattr(comparison, key) for key in _SAME_KEYS} | {"contenders": comparison.spelled_out()}
     data = msgspec.to_builtins(_File(format=FORMAT, version=VERSION, world=world_to_data(comparison.world), **fields))
     content = as_bytes(readable_json(data) + "\n")
     check_size(len(content))
@@ -75,9 +86,13 @@ def save_comparison(path: Path | str, comparison: Comparison) -> None:
         file.write(content)
 
 
+def ready_made_names() -> dict[str, str]:
+    return {key: tr(json.loads((_FOLDER / f"{key}.json").read_bytes())["name"]) for key in READY_MADE}
+
+
 def ready_made(key: str) -> Comparison:
     """With its name and notes in the user's language."""
     if key not in READY_MADE:
         raise InputError(tr("unknown comparison {key}; {hint}", key=shown(key), hint=did_you_mean(key, READY_MADE)))
-    comparison = open_comparison(resources.FOLDER / "comparisons" / f"{key}.json")
+    comparison = open_comparison(_FOLDER / f"{key}.json")
     return replace(comparison, name=tr(comparison.name), notes=tr(comparison.notes))

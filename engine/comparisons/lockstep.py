@@ -1,12 +1,24 @@
 """The runs that are watched side by side: one seed, all at the same place on the axis."""
 
 import bisect
+import time
 from collections.abc import Callable
+from functools import partial
 
+import numpy as np
+from msgspec import structs
+
+from engine.algorithms.base import Target
 from engine.comparisons.axes import advance_to
 from engine.comparisons.comparison import Comparison
 from engine.comparisons.seeds import compiled
+from engine.runs import measures
 from engine.runs.history import RecordedRun
+from engine.runs.snapshot import SMALL_WORLD, Exact, Snapshot, snapshot_of_run
+from engine.view import View
+from engine.world.edits import Area
+
+_SLICE_SECONDS = 0.03
 
 
 class Lockstep:
@@ -14,7 +26,7 @@ class Lockstep:
 
     def __init__(self, comparison: Comparison, seed: int, checkpoint: Callable[[], None] | None = None) -> None:
         entrants = [comparison.entrants[index] for index in comparison.shown]
-        self._axis = comparison.axis
+        self._axis, self._checkpoint = comparison.axis, checkpoint
         self.runs = [
             RecordedRun(mdp, each.algorithm.name, each.settings, seed, checkpoint)
             for each, mdp in zip(entrants, compiled(entrants), strict=True)
@@ -22,6 +34,7 @@ class Lockstep:
         self._aimed_at = 0  # No run is past it.
         # Places that have been reached, and each run's ticks there, which is how a run is rewound.
         self._places, self._ticks = [0], [[0] * len(self.runs)]
+        self._targets: dict[RecordedRun, tuple[Target, Exact]] = {}
 
     def go_to(self, x: int) -> None:
         """Forward or back. After being cancelled, it can be called again."""
@@ -35,3 +48,43 @@ class Lockstep:
         if x > self._places[-1]:
             self._places.append(x)
             self._ticks.append([run.count("ticks") for run in self.runs])
+
+    def go_toward(self, x: int) -> int:
+        """Does a slice of the way, so that it can be watched, and gives the place reached."""
+        deadline, stride = time.perf_counter() + _SLICE_SECONDS, 1
+        while True:
+            self.go_to(min(x, self._aimed_at + stride))
+            if self._aimed_at == x or time.perf_counter() > deadline:
+                return self._aimed_at
+            stride *= 2
+
+    def snapshots(self, view: View, visible: Area | None = None, at_rest: bool = True) -> list[Snapshot]:
+        answers = partial(measures.exact_answer, checkpoint=self._checkpoint)
+        thorough = at_rest or self.runs[0].world.cells.size <= SMALL_WORLD
+        return [snapshot_of_run(run, view, visible, answers, thorough) for run in self.runs]
+
+    def target_snapshots(self, view: View, visible: Area | None = None) -> list[Snapshot]:
+        """The exact answer that each run converges to."""
+        for run in self.runs:
+            target = measures.target_of(run)
+            if run not in self._targets or self._targets[run][0] != target:
+                source = "painted-policy" if target.kind == "painted" else "optimum"
+                asked = structs.replace(view, source=source, epsilon=target.epsilon)
+                self._targets[run] = target, Exact(run.mdp, asked, self._checkpoint)
+        return [self._targets[run][1].snapshot(view, visible) for run in self.runs]
+
+
+def difference(first: Snapshot, second: Snapshot) -> Snapshot:
+    """The first's tables minus the second's. Its `mistakes` are the cells where they share no greedy action."""
+    names = first.world.rules.actions, second.world.rules.actions
+    q, agree = np.full_like(first.q, np.nan), np.zeros(first.area.shape, bool)
+    with np.errstate(invalid="ignore"):
+        values = first.values - second.values
+        for action in set(names[0]) & set(names[1]):
+            own, other = (each.index(action) for each in names)
+            q[..., own] = first.q[..., own] - second.q[..., other]
+            agree |= first.best[..., own] & second.best[..., other]
+    differ = np.zeros(first.mdp.rows, bool)
+    first.mdp.grid(differ)[first.area.slices] = first.best.any(axis=2) & second.best.any(axis=2) & ~agree
+    known = (first.is_known & second.is_known).astype(np.int64)
+    return Snapshot(first.mdp, values, first.area, q, np.zeros_like(first.best), "", cell_visits=known, mistakes=differ)

@@ -35,7 +35,7 @@ def error_label(algorithm: Algorithm[Any]) -> str:
     """What `measures.error` is for this method. Errors with different labels do not belong on one axis."""
     if not isinstance(algorithm, Learner):
         return later("Largest error in v")
-    return MEASURES["value-error"] if algorithm.updates_state_values or algorithm.predicts else later("RMS error in q")
+    return later("RMS error in q") if measures.learns_q(algorithm) else MEASURES["value-error"]
 
 
 def episode_points(episodes: int) -> Ints:

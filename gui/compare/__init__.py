@@ -1,1 +1,1 @@
-"""To be written."""
+"""The comparison window: grids side by side on one seed, and curves over many."""

@@ -1,7 +1,108 @@
-"""Plugs into the window."""
+"""Plugs into the window. The comparison's own parts are imported when they are first asked for."""
 
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QMenu
+
+from engine.comparisons.comparison import Comparison, starting_from
+from engine.comparisons.file import is_comparison, open_comparison, ready_made, ready_made_names
+from engine.language import tr
+from gui.files import refusals_shown
+from gui.jobs import wait_with_progress
+from gui.menus import literal
+from gui.studio import Studio
 from gui.window import MainWindow
+
+if TYPE_CHECKING:
+    from gui.compare.bench import Bench
+    from gui.compare.window import CompareWindow
+
+
+class Comparing(QObject):
+    """Owns the comparison window, which has no parent so that it can go behind the main one."""
+
+    def __init__(self, studio: Studio) -> None:
+        super().__init__(studio)
+        self._studio = studio
+        self.window: CompareWindow | None = None
+
+    def open(self, comparison: Comparison, path: Path | None = None, key: str = "") -> None:
+        from gui.compare.bench import Bench
+
+        window = self.window or self._build(Bench(self._studio, comparison))
+        window.files.replace_with(comparison, path, key)
+        self.show()
+
+    def compare_present(self, parent: MainWindow) -> None:
+        """Asked twice about one run, it goes back to the comparison that it made, as it was left."""
+        studio = self._studio
+        with refusals_shown(parent):
+            comparison = starting_from(studio.world, studio.runner.algorithm.name, *studio.run_settings())
+            if self.window and self.window.bench.as_opened == comparison:
+                self.show()
+            else:
+                self.open(comparison)
+
+    def open_path(self, parent: MainWindow, path: Path) -> bool:
+        if is_ours := is_comparison(path):
+            self.open(wait_with_progress(parent, tr("Opening…"), lambda _: open_comparison(path)), path)
+        return is_ours
+
+    def show(self) -> None:
+        if window := self.window:
+            window.showNormal() if window.isMinimized() else window.show()
+            window.raise_()
+            window.activateWindow()
+
+    def may_close(self) -> bool:
+        return self.window is None or self.window.files.may_discard()
+
+    def close(self) -> None:
+        if self.window:
+            self.window.close()
+
+    def restyle(self) -> None:
+        if old := self.window:
+            old.bench.translate()
+            window = self._build(old.bench)
+            window.restoreGeometry(old.saveGeometry())
+            window.setVisible(old.isVisible())
+            old.hide()
+            old.deleteLater()
+
+    def _build(self, bench: "Bench") -> "CompareWindow":
+        from gui.compare.window import CompareWindow
+
+        self.window = CompareWindow(bench)
+        self.destroyed.connect(self.window.deleteLater)
+        return self.window
+
+
+def comparing(studio: Studio) -> Comparing:
+    return studio.findChild(Comparing) or Comparing(studio)
+
+
+def show_ready_made(window: MainWindow, key: str) -> None:
+    """`key` is one of `engine.comparisons.file.READY_MADE`; any other raises InputError."""
+    comparing(window.studio).open(ready_made(key), key=key)
+
+
+def list_ready_made(menu: QMenu, open_key: Callable[[str], None]) -> None:
+    for key, name in ready_made_names().items():
+        menu.addAction(literal(name), partial(open_key, key))
 
 
 def install(window: MainWindow) -> None:
-    pass
+    owner, tools = comparing(window.studio), window.menus.by_name["tools"]
+    owner.restyle()
+    window.menus.add(tools, tr("Compare in this world"), partial(owner.compare_present, window), "Ctrl+M")
+    list_ready_made(tools.addMenu(tr("Ready-made comparisons")), partial(show_ready_made, window))
+    last = window.menus.add(tools, tr("Back to the comparison"), owner.show)
+    tools.aboutToShow.connect(lambda: last.setEnabled(owner.window is not None))
+    window.files.openers.append(partial(owner.open_path, window))
+    window.close_guards.append(owner.may_close)
+    window.closed.connect(owner.close)

@@ -1,0 +1,113 @@
+"""The open comparison and its work. It outlives the window, which is built again for a new language or theme."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Literal
+
+from PySide6.QtCore import QObject, Signal
+
+from engine.comparisons.comparison import Comparison
+from engine.comparisons.file import ready_made
+from engine.comparisons.results import Band
+from engine.language import tr
+from engine.runs.warm_up import EXACT
+from gui.compare.playback import Playback
+from gui.compare.sampling import Sampling
+from gui.document import file_stamp
+from gui.jobs import Checkpoint
+from gui.studio import Studio
+
+# Along the run, or against the swept setting: each run's average, or its last score.
+Plotting = Literal["curves", "overall", "end"]
+# With more runs than this, the curves could not be told apart, so only the grids' are drawn.
+MOST_CURVES = 12
+
+
+def _same_numbers(first: Comparison, second: Comparison) -> bool:
+    keys = ("entrants", "axis", "length", "measure", "seeds", "first_seed")
+    return all(getattr(first, key) == getattr(second, key) for key in keys)
+
+
+class Bench(QObject):
+    changed = Signal()  # `comparison`, its file, `band` or `plotting` is new
+    opened = Signal()  # it is another comparison altogether
+
+    def __init__(self, studio: Studio, comparison: Comparison) -> None:
+        super().__init__(studio)
+        self.studio = studio
+        self.comparison = self.as_opened = self._saved = comparison
+        self.path: Path | None = None
+        self.stamp = file_stamp(None)
+        self.band: Band = "confidence"
+        self.plotting: Plotting = "curves"
+        self._key = ""  # of the ready-made one whose name and notes it has
+        self.playback, self.sampling = Playback(self, comparison, self._prepare), Sampling(self, self._prepare)
+
+    @property
+    def title(self) -> str:
+        return self.comparison.name or (self.path.name if self.path else self.comparison.world.name or tr("Untitled"))
+
+    @property
+    def is_modified(self) -> bool:
+        """The choice of grids and of the plot's scale is saved, but is not worth a question."""
+        return self.comparison.name != self._saved.name or not _same_numbers(self.comparison, self._saved)
+
+    def open(self, comparison: Comparison, path: Path | None = None, key: str = "") -> None:
+        """Replaces the comparison without asking."""
+        self.comparison = self.as_opened = comparison
+        self._key, self.plotting = key, _usual_plotting(comparison)
+        self.playback.set_up(comparison, is_new=True)
+        self.sampling.start(comparison)
+        self.mark_saved(path)
+        self.opened.emit()
+
+    def mark_saved(self, path: Path | None) -> None:
+        self._saved, self.path, self.stamp = self.comparison, path, file_stamp(path)
+        self.changed.emit()
+
+    def adjust(self, **changes: Any) -> None:
+        self.change_to(replace(self.comparison, **changes))
+
+    def change_to(self, comparison: Comparison) -> None:
+        old = self.comparison
+        if self._key and comparison.entrants != old.entrants:
+            # Its name and notes were about other runs.
+            name = "" if comparison.name == old.name else comparison.name
+            comparison, self._key = replace(comparison, name=name, notes=""), ""
+        self.comparison = comparison
+        if comparison.sweep != old.sweep:
+            self.plotting = _usual_plotting(comparison)
+        self.playback.set_up(comparison, is_new=False)
+        if not _same_numbers(comparison, old):
+            self.sampling.start(comparison)
+        self.changed.emit()
+
+    def set_plotting(self, plotting: Plotting) -> None:
+        self.plotting = plotting
+        self.changed.emit()
+
+    def set_band(self, band: Band) -> None:
+        self.band = band
+        self.changed.emit()
+
+    def translate(self) -> None:
+        """Labels are made in the language of their moment."""
+        source = ready_made(self._key) if self._key and self.comparison.name == self._saved.name else None
+        self.comparison, self._saved = (
+            replace(each, name=source.name, notes=source.notes) if source else replace(each)
+            for each in (self.comparison, self._saved)
+        )
+
+    def stop(self) -> None:
+        self.playback.stop()
+        self.sampling.cancel()
+
+    def _prepare(self, comparison: Comparison, checkpoint: Checkpoint) -> None:
+        warming = self.studio.runner.worker.warming
+        for name in (EXACT, *(each.algorithm.name for each in comparison.entrants)):
+            if not warming.is_ready(name):
+                warming.wait_for(name, checkpoint)
+
+
+def _usual_plotting(comparison: Comparison) -> Plotting:
+    return "overall" if len(comparison.entrants) > MOST_CURVES / 2 else "curves"

@@ -1,0 +1,104 @@
+"""The means and their bands on shared axes: along the run, or against the swept setting."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.comparisons.axes import AXES
+from engine.comparisons.comparison import Comparison
+from engine.comparisons.contenders import spelled, sweepable
+from engine.comparisons.results import Summary
+from engine.language import tr
+from gui.compare.bench import MOST_CURVES, Bench
+from gui.figures.axis import Axis
+from gui.figures.chart import Band, Chart
+from gui.plots import Line
+from gui.theme import Theme
+
+# The share of the axis that the "later" scale leaves out of its fit.
+_FIRST_PART = 0.05
+
+_Series = list[tuple[Line, Floats, Floats]]
+
+
+def plotted(comparison: Comparison) -> Sequence[int]:
+    return range(len(comparison.entrants)) if len(comparison.entrants) <= MOST_CURVES else comparison.shown
+
+
+def colour_of(theme: Theme, place: int) -> str:
+    return theme.lines[place % len(theme.lines)]
+
+
+def chart_of(bench: Bench) -> Chart:
+    comparison, digest, is_along = bench.comparison, bench.sampling.digest, bench.plotting == "curves"
+    make = _along_the_run if is_along else _by_setting
+    series = make(comparison, digest.summaries[bench.plotting, bench.band], bench.studio.theme) if digest else []
+    limits = _later_limits(series) if is_along and comparison.scale == "later" else None
+    return Chart(
+        _title(bench),
+        [line for line, _, _ in series],
+        Axis(tr(AXES[comparison.axis]), is_whole=True) if is_along else _swept_axis(comparison),
+        Axis(is_logarithmic=comparison.scale == "log", limits=limits),
+        [Band(line.x, low, high, line.colour) for line, low, high in series],
+    )
+
+
+def _along_the_run(comparison: Comparison, summary: Summary, theme: Theme) -> _Series:
+    points, found = comparison.points().astype(float), _Series()
+    for place, index in enumerate(plotted(comparison)):
+        mean, low, high = (part[index] for part in summary)
+        hides_another = any(np.allclose(mean, line.y, equal_nan=True) for line, _, _ in found)
+        is_dashed = hides_another or place >= len(theme.lines)
+        label = comparison.entrants[index].label
+        found.append((Line(points, mean, colour_of(theme, place), label, is_dashed=is_dashed), low, high))
+    return found
+
+
+def _by_setting(comparison: Comparison, summary: Summary, theme: Theme) -> _Series:
+    """The values are evenly spaced, as listed. A contender that lacks the setting is a level line."""
+    assert comparison.sweep
+    places, found = np.arange(float(len(comparison.sweep.values))), _Series()
+    for contender in range(len(comparison.contenders)):
+        own = [index for index, each in enumerate(comparison.entrants) if each.contender == contender]
+        mean, low, high = (np.broadcast_to(part[own], places.shape) for part in summary)
+        first = comparison.entrants[own[0]]
+        line = Line(places, mean, colour_of(theme, contender), first.family, is_dashed=first.swept is None)
+        found.append((line, low, high))
+    return found
+
+
+def _swept_axis(comparison: Comparison) -> Axis:
+    assert comparison.sweep
+    setting = sweepable(comparison.contenders)[comparison.sweep.setting]
+    values = dict.fromkeys(each.swept for each in comparison.entrants if each.swept is not None)
+    return Axis(tr(setting.label), names={place: spelled(value, setting) for place, value in enumerate(values)})
+
+
+def _later_limits(series: _Series) -> tuple[float, float] | None:
+    parts = [part[line.x > line.x[-1] * _FIRST_PART] for line, *edges in series for part in (line.y, *edges)]
+    scores = np.concatenate([np.empty(0), *parts])
+    scores = scores[np.isfinite(scores)]
+    return (float(scores.min()), float(scores.max())) if len(scores) else None
+
+
+def _title(bench: Bench) -> str:
+    comparison = bench.comparison
+    words = {"measure": comparison.measure_label, "length": comparison.length, "unit": tr(AXES[comparison.axis])}
+    if bench.plotting == "overall":
+        return tr("{measure}, averaged over {length:,} {unit}", **words)
+    return tr("{measure}, after {length:,} {unit}", **words) if bench.plotting == "end" else comparison.measure_label
+
+
+def chart_notes(bench: Bench, chart: Chart) -> str:
+    """What the lines and the bands are, and what is missing from them."""
+    if not (digest := bench.sampling.digest):
+        return bench.sampling.problem
+    notes, means = [digest.results.description(bench.band)], np.array([line.y for line in chart.lines])
+    if not np.isfinite(means).all():
+        notes.append(tr("A gap: some seed has no finite score there."))
+    if chart.y.is_logarithmic and (means <= 0).any():
+        notes.append(tr("A logarithmic scale shows only what is above 0."))
+    if bench.plotting == "curves" and len(means) < len(bench.comparison.entrants):
+        notes.append(tr("Only the grids' runs are drawn."))
+    return " ".join(notes)

@@ -1,0 +1,148 @@
+"""The lower half of the window: the plot with its key, and what is measured on which seeds."""
+
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QHBoxLayout, QLabel, QProgressBar, QPushButton, QVBoxLayout, QWidget
+
+from engine.comparisons.axes import AXES, Axis
+from engine.comparisons.comparison import MAX_LENGTH, MAX_SEED, MAX_SEEDS, axes_for, measures_for, usual_length
+from engine.comparisons.results import BANDS
+from engine.language import later, tr
+from gui.compare.bench import Bench
+from gui.compare.chart import chart_notes, chart_of
+from gui.compare.plot import ChartPlot
+from gui.files import refusals_shown
+from gui.panels.settings_form import form
+from gui.plots import key_text
+from gui.widgets import Choice, NumberField, described, heading, row, text_label
+
+_SCALES = {"whole": later("everything"), "later": later("all but the first 5%"), "log": later("logarithmic")}
+_PLOTTINGS = {
+    "curves": later("along the run"),
+    "overall": later("average, by swept value"),
+    "end": later("at the end, by swept value"),
+}
+
+
+def _translated(options: Any) -> dict[str, str]:
+    return {key: tr(text) for key, text in options.items()}
+
+
+class Measuring(QWidget):
+    def __init__(self, bench: Bench) -> None:
+        super().__init__()
+        self._bench = bench
+        self.measure = Choice(tr("Measure"), {}, tr("An error is against what each method itself converges to."))
+        tip = tr("Steps count experience, and backups count work. Episodes and iterations differ in both.")
+        self.axis = Choice(tr("X axis"), {}, tip)
+        self.length = NumberField(tr("Run for"), 1, MAX_LENGTH, whole=True)
+        self.seeds = NumberField(tr("Seeds"), 1, MAX_SEEDS, whole=True, tip=tr("How many times each run is repeated."))
+        self.first_seed = NumberField(tr("First seed"), 0, MAX_SEED, whole=True)
+        self.band, self.scale = Choice(tr("Band"), _translated(BANDS)), Choice(tr("Y axis"), _translated(_SCALES))
+        self.plotting = Choice(tr("Plot"), _translated(_PLOTTINGS))
+        self.length.setFixedWidth(96)
+        for key in ("length", "seeds", "first_seed"):
+            getattr(self, key).entered.connect(partial(self._adjust, key))
+        for key in ("measure", "scale"):
+            getattr(self, key).picked.connect(partial(self._adjust, key))
+        self.axis.picked.connect(self._on_axis)
+        self.band.picked.connect(bench.set_band)
+        self.plotting.picked.connect(bench.set_plotting)
+        self._rows = form()
+        self._rows.addRow(tr("Measure"), self.measure)
+        self._rows.addRow(tr("Run for"), row(self.length, self.axis))
+        self._rows.addRow(
+            tr("Seeds"), row(self.seeds, None, text_label(tr("First seed"), wraps=False), self.first_seed)
+        )
+        for choice in (self.band, self.scale, self.plotting):
+            self._rows.addRow(choice.accessibleName(), choice)
+        self.setLayout(self._rows)
+        bench.changed.connect(self._refresh)
+        self._refresh()
+
+    def _adjust(self, key: str, value: object) -> None:
+        with refusals_shown(self):
+            self._bench.adjust(**{key: value})
+        self._refresh()
+
+    def _on_axis(self, axis: Axis) -> None:
+        if axis != self._bench.comparison.axis:
+            self._bench.adjust(axis=axis, length=usual_length(self._bench.comparison.entrants, axis))
+
+    def _refresh(self) -> None:
+        bench, comparison = self._bench, self._bench.comparison
+        self.measure.set_options(_translated(measures_for(comparison.entrants)))
+        self.axis.set_options({axis: tr(AXES[axis]) for axis in axes_for(comparison.entrants)})
+        for key in ("measure", "axis", "length", "seeds", "first_seed", "scale"):
+            getattr(self, key).show_value(getattr(comparison, key))
+        self.band.show_value(bench.band)
+        self.band.setEnabled(comparison.seeds > 1)
+        self.plotting.show_value(bench.plotting)
+        self._rows.setRowVisible(self.plotting, comparison.sweep is not None)
+
+
+class Curves(QWidget):
+    def __init__(self, bench: Bench) -> None:
+        super().__init__()
+        self._bench, theme = bench, bench.studio.theme
+        self.title, self.notes = heading(""), text_label(faint=True)
+        self.key = QLabel(textFormat=Qt.TextFormat.RichText, wordWrap=True)
+        self.plot, self.measuring = ChartPlot(theme), Measuring(bench)
+        self.plot.setMinimumHeight(120)
+        self.plot.clicked.connect(self._on_click)
+        self.progress = described(QProgressBar(maximum=1000), tr("Seeds"))
+        self.cancel = described(QPushButton(tr("Cancel")), tr("Cancel"), tr("Stop, and keep the finished seeds."))
+        self.resume = described(QPushButton(tr("Run all the seeds")), tr("Run all the seeds"))
+        self.cancel.clicked.connect(bench.sampling.cancel)
+        self.resume.clicked.connect(self._resume)
+        self._lay_out()
+        for signal in (bench.changed, bench.sampling.changed):
+            signal.connect(self._refresh)
+        bench.sampling.progressed.connect(self._show_progress)
+        bench.playback.changed.connect(self._move_playhead)
+        self._refresh()
+
+    def _lay_out(self) -> None:
+        left, right, top = QVBoxLayout(spacing=2), QVBoxLayout(spacing=3), row(self.title, self.key, spacing=16)
+        top.setStretchFactor(self.key, 1)
+        left.addLayout(top)
+        left.addWidget(self.plot, 1)
+        left.addWidget(self.notes)
+        right.addWidget(self.measuring)
+        right.addStretch()
+        right.addLayout(row(self.progress, self.cancel, self.resume))
+        # The row comes and goes, and the plot must not jump with it.
+        right.addStrut(self.measuring.sizeHint().width())
+        layout = QHBoxLayout(self, spacing=12)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addLayout(left, 1)
+        layout.addLayout(right)
+
+    def _resume(self) -> None:
+        self._bench.sampling.start(self._bench.comparison)
+
+    def _on_click(self, x: float) -> None:
+        if self._bench.plotting == "curves":
+            self._bench.playback.seek(x)
+
+    def _show_progress(self, share: float) -> None:
+        self.progress.setValue(int(share * self.progress.maximum()))
+
+    def _move_playhead(self) -> None:
+        self.plot.playhead.setValue(self._bench.playback.x)
+
+    def _refresh(self) -> None:
+        bench, sampling = self._bench, self._bench.sampling
+        chart = chart_of(bench)
+        self.title.setText(chart.title)
+        self.key.setText(key_text(chart.lines))
+        self.notes.setText(chart_notes(bench, chart))
+        self.plot.show_chart(chart)
+        self.plot.playhead.setVisible(bench.plotting == "curves" and sampling.digest is not None)
+        self._move_playhead()
+        is_whole = sampling.digest is not None and sampling.digest.results.seeds == bench.comparison.seeds
+        self.progress.setVisible(sampling.is_running)
+        self.cancel.setVisible(sampling.is_running)
+        self.resume.setVisible(not (sampling.is_running or is_whole or sampling.problem))

@@ -1,0 +1,177 @@
+"""The grids side by side, with one camera and one pointer."""
+
+import html
+from functools import partial
+
+from PySide6.QtCore import QRectF, QSizeF, Qt, Signal
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPalette, QResizeEvent
+from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
+from superqt import QElidingLabel
+
+from engine.comparisons.contenders import MAX_CONTENDERS
+from engine.language import tr
+from engine.runs.snapshot import SMALL_WORLD
+from engine.world.rules import Position
+from gui.canvas.camera import Camera
+from gui.canvas.frame import font_of
+from gui.canvas.grid_view import GridView
+from gui.canvas.scene import Scene
+from gui.compare.bench import Bench
+from gui.compare.panes import BAR_WIDTH, Pane, bar_scenes, columns_for, draw_bar, panes_of
+from gui.widgets import Choice, row, text_label
+from gui.words import number, place_name, rules_summary, state_name
+
+
+def one_line(faint: bool = False) -> QElidingLabel:
+    """Plain text that gives way, and never widens the window."""
+    label = QElidingLabel()
+    label.setTextFormat(Qt.TextFormat.PlainText)
+    label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+    if faint:
+        label.setForegroundRole(QPalette.ColorRole.PlaceholderText)
+    return label
+
+
+class PaneView(QWidget):
+    def __init__(self, scene: Scene, camera: Camera) -> None:
+        super().__init__()
+        self.letter, self.title, self.caption = text_label(wraps=False), one_line(), one_line(faint=True)
+        self.choice = Choice(tr("Run in this grid"), {})
+        self.choice.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        for label in (self.letter, self.title):
+            label.setFont(font_of(13, bold=True))
+        self.letter.setMinimumHeight(24)
+        self.caption.setFont(font_of(12))
+        self.grid = GridView(scene, camera)
+        self.grid.setMinimumSize(100, 60)
+        self.place: int | None = None
+        layout = QVBoxLayout(self, spacing=0)
+        layout.setContentsMargins(6, 2, 0, 2)
+        layout.addLayout(row(self.letter, self.title, self.choice, spacing=6))
+        layout.addWidget(self.caption)
+        layout.addWidget(self.grid, 1)
+
+    def show_pane(self, pane: Pane, can_choose: bool) -> None:
+        self.place, palette = pane.grid, self.letter.palette()
+        palette.setColor(QPalette.ColorRole.WindowText, QColor(pane.colour))
+        self.letter.setPalette(palette)
+        self.letter.setText(pane.letter)
+        self.title.setVisible(not can_choose)
+        self.choice.setVisible(can_choose)
+        for label, text in ((self.title, pane.title), (self.caption, pane.caption)):
+            if label.text() != text:
+                label.setText(text)
+                label.setToolTip(f"<qt>{html.escape(text)}</qt>")
+        for named in (self.title, self.choice):
+            named.setToolTip(f"<qt>{html.escape(pane.title)}<br>{html.escape(rules_summary(pane.scene.world))}</qt>")
+        self.grid.setAccessibleName(f"{tr('Grid')} {pane.letter}")
+        if pane.scene != self.grid.scene:
+            self.grid.show_scene(pane.scene)
+
+
+class _Bar(QWidget):
+    def __init__(self, scene: Scene) -> None:
+        super().__init__()
+        self.scene = scene
+        self.setFixedWidth(BAR_WIDTH)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            draw_bar(painter, self.scene, QRectF(self.rect()))
+
+
+class Grids(QWidget):
+    pointed = Signal(str)  # with what the cell under the pointer holds
+
+    def __init__(self, bench: Bench) -> None:
+        super().__init__()
+        self._bench, self.camera = bench, Camera()
+        self._panes = panes_of(bench)
+        self._pointer: Position | None = None
+        self._arranged = 0, 0
+        scene = self._panes[0].scene
+        self.views = [PaneView(scene, self.camera) for _ in range(MAX_CONTENDERS)]
+        self._bars = [_Bar(scene), _Bar(scene)]
+        self._cells, bars, layout = QGridLayout(), QVBoxLayout(), QHBoxLayout(self, spacing=0)
+        self._cells.setSpacing(0)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.addLayout(self._cells, 1)
+        layout.addLayout(bars)
+        for bar in self._bars:
+            bars.addWidget(bar)
+        for view in self.views:
+            view.setParent(self)
+            view.grid.hovered.connect(self._point_at)
+            view.choice.picked.connect(partial(self._choose, view))
+        self.views[0].grid.framed.connect(self._on_framed)
+        self.setBackgroundRole(QPalette.ColorRole.Base)
+        self.setAutoFillBackground(True)
+        bench.opened.connect(self.camera.fit)
+        bench.changed.connect(self._list_runs)
+        bench.playback.changed.connect(self._refresh)
+        self._list_runs()
+
+    def zoom(self, factor: float) -> None:
+        self.views[0].grid.zoom(factor)
+
+    def _list_runs(self) -> None:
+        for view in self.views:
+            view.choice.set_options(dict(enumerate(each.label for each in self._bench.comparison.entrants)))
+        self._refresh()
+
+    def _choose(self, view: PaneView, entrant: int) -> None:
+        """A run that has a grid already changes places."""
+        assert view.place is not None
+        shown = self._bench.comparison.shown
+        swap = {shown[view.place]: entrant, entrant: shown[view.place]}
+        self._bench.adjust(grids=tuple(swap.get(each, each) for each in shown))
+
+    def _refresh(self) -> None:
+        comparison, self._panes = self._bench.comparison, panes_of(self._bench)
+        for view, pane in zip(self.views, self._panes, strict=False):
+            view.show_pane(pane, pane.grid is not None and len(comparison.entrants) > len(comparison.shown))
+            if pane.grid is not None:
+                view.choice.show_value(comparison.shown[pane.grid])
+        scenes = bar_scenes(self._panes)
+        self._bars[1].setVisible(len(scenes) > 1)
+        for bar, scene in zip(self._bars, scenes, strict=False):
+            bar.scene = scene
+            bar.update()
+        self._arrange()
+        if self._pointer:
+            self._point_at(self._pointer)
+
+    def _arrange(self) -> None:
+        count, room = len(self._panes), QSizeF(self.width() - BAR_WIDTH, self.height())
+        columns = columns_for(count, self._bench.comparison.world.shape, room)
+        if (count, columns) != self._arranged:
+            self._arranged = count, columns
+            for index, view in enumerate(self.views):
+                self._cells.removeWidget(view)
+                view.setVisible(index < count)
+                if index < count:
+                    self._cells.addWidget(view, *divmod(index, columns))
+                self._cells.setColumnStretch(index, index < columns)
+                self._cells.setRowStretch(index, index * columns < count)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._arrange()
+
+    def _on_framed(self) -> None:
+        is_large = self._bench.comparison.world.cells.size > SMALL_WORLD
+        self._bench.playback.set_look(visible=self.views[0].grid.detailed_area if is_large else None)
+
+    def _point_at(self, cell: Position | None) -> None:
+        world = self._bench.comparison.world
+        self._pointer = cell = cell if cell and world.contains(cell) else None
+        for view in self.views:
+            view.grid.light_up(*filter(None, [cell]))
+        parts = [place_name(cell)] if cell else []
+        if cell and world.is_state[cell]:
+            parts[0] = f"{state_name(world, cell)} ({parts[0]})"
+            for pane in self._panes:
+                if snapshot := pane.scene.snapshot:
+                    index = world.index(cell)
+                    value = f"v = {number(snapshot.values[index], 6)}" if snapshot.is_known[index] else tr("unvisited")
+                    parts.append(f"{pane.letter}: {value}")
+        self.pointed.emit("     ".join(parts))

@@ -1,0 +1,82 @@
+"""What each grid of a comparison shows, and how the grids share their room. The window and the figure both use it."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from msgspec import structs
+from PySide6.QtCore import QRectF, QSizeF
+from PySide6.QtGui import QPainter
+
+from engine.comparisons.axes import AXES
+from engine.language import tr
+from gui.canvas.camera import Placement
+from gui.canvas.frame import Frame
+from gui.canvas.layers.key import draw_colour_bar
+from gui.canvas.scene import Scene
+from gui.compare.bench import Bench
+from gui.compare.chart import colour_of, plotted
+
+BAR_WIDTH, HEADER_HEIGHT = 72, 44
+LETTERS = "ABCD"
+
+
+class Pane(NamedTuple):
+    grid: int | None  # its place among the comparison's grids; None for a difference
+    letter: str
+    colour: str  # of its curve
+    title: str
+    caption: str
+    scene: Scene
+
+
+def panes_of(bench: Bench) -> list[Pane]:
+    """The runs on one colour scale. A difference comes last, on its own, after just the two that it is of."""
+    comparison, picture, theme = bench.comparison, bench.playback.picture, bench.studio.theme
+    look = picture.look if picture else bench.playback.look
+    grids, view = look.pair or range(len(comparison.shown)), look.view
+    ranges = [found for grid in grids if picture and (found := picture.snapshots[grid].levels(view.heat))]
+    levels = (min(low for low, _ in ranges), max(high for _, high in ranges)) if ranges else None
+    panes = []
+    for grid in grids:
+        index, snapshot = comparison.shown[grid], picture.snapshots[grid] if picture else None
+        entrant = comparison.entrants[index]
+        colour = colour_of(theme, plotted(comparison).index(index)) if bench.plotting == "curves" else theme.text
+        caption = snapshot.caption if snapshot else ""
+        if snapshot and snapshot.moment and snapshot.status:
+            caption = tr("Finished. {caption}", caption=caption)
+        scene = Scene(entrant.world, snapshot, view, theme, levels, has_key=False)
+        panes.append(Pane(grid, LETTERS[grid], colour, entrant.label, caption, scene))
+    if picture and (between := picture.difference):
+        heat = "q" if view.heat == "q" else "values"
+        view = structs.replace(view, heat=heat, arrows=False, mistakes=True, focus=False, path=False)
+        reach = max(map(abs, between.levels(heat) or (0, 0))) or 1.0
+        scene = Scene(between.world, between, view, theme, (-reach, reach), has_key=False)
+        letters, caption = f"{panes[0].letter} − {panes[1].letter}", tr("Marked: their greedy actions differ")
+        panes.append(Pane(None, letters, theme.text, tr("Difference"), caption, scene))
+    return panes
+
+
+def moment_text(bench: Bench) -> str:
+    unit = tr(AXES[bench.comparison.axis])
+    return tr("{x:,} of {length:,} {unit}", x=bench.playback.x, length=bench.comparison.length, unit=unit)
+
+
+def columns_for(count: int, shape: tuple[int, int], room: QSizeF) -> int:
+    """The number of columns that gives the largest cells; of equals, the greatest."""
+
+    def cell(columns: int) -> float:
+        width, height = room.width() / columns - 20, room.height() / -(-count // columns) - HEADER_HEIGHT - 24
+        return min(width / shape[1], height / shape[0])
+
+    return max(range(count, 0, -1), key=cell)
+
+
+def bar_scenes(panes: Sequence[Pane]) -> list[Scene]:
+    """One for each colour scale."""
+    return [panes[0].scene, *(each.scene for each in panes if each.grid is None)]
+
+
+def draw_bar(painter: QPainter, scene: Scene, rect: QRectF) -> None:
+    """A colour bar by itself, which is the one beside a grid of no width."""
+    edge = QRectF(rect.left() - 6, rect.top() + 22, 1, rect.height() - 26)
+    draw_colour_bar(Frame(painter, scene, Placement(edge, (1, 1), edge.height(), edge.left(), edge.top())))
