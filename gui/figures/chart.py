@@ -11,7 +11,7 @@ from pyqtgraph.functions import arrayToQPath
 from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
-from engine.arrays import Floats
+from engine.arrays import Floats, Mask
 from engine.language import tr
 from gui.canvas.frame import faded, pen
 from gui.figures.axis import Axis
@@ -70,8 +70,7 @@ def draw_chart(painter: QPainter, rect: QRectF, chart: Chart, theme: Theme) -> N
         return plot.left() + (places - left) / (right - left) * plot.width()
 
     def up(places: Floats) -> Floats:
-        # Far outside the plot, Qt would spend long on dashes that nobody sees.
-        return plot.bottom() - np.clip((places - low) / (high - low), -100, 100) * plot.height()
+        return plot.bottom() - np.clip((places - low) / (high - low), -1e9, 1e9) * plot.height()
 
     for y, label in zip(up(np.array([*y_ticks])).tolist(), y_ticks.values(), strict=True):
         painter.setPen(pen(faded(theme.rule, 0.45), 1))
@@ -100,29 +99,54 @@ def draw_chart(painter: QPainter, rect: QRectF, chart: Chart, theme: Theme) -> N
 
 
 def _draw_data(painter: QPainter, plot: QRectF, chart: Chart, theme: Theme, pixels: _Pixels) -> None:
-    painter.save()
-    painter.setClipRect(plot)
     painter.setPen(_edit_pen(theme))
     edits = np.array(chart.edits, float)
     for x in np.unique(pixels(edits, edits)[0].round()).tolist():
-        painter.drawLine(QLineF(x, plot.top(), x, plot.bottom()))
+        if plot.left() <= x <= plot.right():
+            painter.drawLine(QLineF(x, plot.top(), x, plot.bottom()))
     for band in chart.bands:
         (xs, lows), (_, highs) = pixels(band.x, band.low), pixels(band.x, band.high)
         # On a logarithmic axis, a band that reaches zero runs off the bottom.
         lows = np.where((band.low <= 0) & chart.y.is_logarithmic, plot.bottom(), lows)
         for part in _stretches(xs + lows + highs):
             around = np.append(xs[part], xs[part][::-1]), np.append(lows[part], highs[part][::-1])
-            painter.fillPath(arrayToQPath(*around), faded(band.colour, 0.2))
+            painter.fillPath(
+                arrayToQPath(*_pressed_into(plot, *_with_crossings(plot, *around))), faded(band.colour, 0.2)
+            )
     for line in chart.lines:
         xs, ys = pixels(line.x, line.y)
-        for part in _stretches(xs + ys):
+        has_dots = len(xs) <= _MOST_DOTS and not line.is_dashed
+        is_dot = np.full(len(xs), has_dots)
+        is_dot[[part.start for part in _stretches(xs + ys) if part.stop - part.start == 1]] = True
+        is_dot &= _is_inside(plot, xs, ys)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor(line.colour))
+        for x, y in zip(xs[is_dot].tolist(), ys[is_dot].tolist(), strict=True):
+            painter.drawEllipse(QPointF(x, y), line.width + 0.7, line.width + 0.7)
+        xs, ys = _with_crossings(plot, xs, ys)
+        for part in _stretches(np.where(_is_inside(plot, xs, ys), 0, np.nan)):
             painter.strokePath(arrayToQPath(xs[part], ys[part]), _pen_of(line))
-            if part.stop - part.start == 1 or (len(xs) <= _MOST_DOTS and not line.is_dashed):
-                painter.setPen(Qt.PenStyle.NoPen)
-                painter.setBrush(QColor(line.colour))
-                for x, y in zip(xs[part].tolist(), ys[part].tolist(), strict=True):
-                    painter.drawEllipse(QPointF(x, y), line.width + 0.7, line.width + 0.7)
-    painter.restore()
+
+
+def _with_crossings(plot: QRectF, xs: Floats, ys: Floats) -> tuple[Floats, Floats]:
+    """Adds a point wherever a line crosses an edge, so that it can be cut there without clipping."""
+    points = np.stack([xs, ys], axis=1)
+    for axis, edge in ((0, plot.left()), (0, plot.right()), (1, plot.top()), (1, plot.bottom())):
+        beyond = points[:, axis] - edge
+        before = np.flatnonzero(beyond[:-1] * beyond[1:] < 0)
+        share = beyond[before] / (beyond[before] - beyond[before + 1])
+        crossings = points[before] + share[:, None] * (points[before + 1] - points[before])
+        crossings[:, axis] = edge
+        points = np.insert(points, before + 1, crossings, axis=0)
+    return points[:, 0], points[:, 1]
+
+
+def _pressed_into(plot: QRectF, xs: Floats, ys: Floats) -> tuple[Floats, Floats]:
+    return np.clip(xs, plot.left(), plot.right()), np.clip(ys, plot.top(), plot.bottom())
+
+
+def _is_inside(plot: QRectF, xs: Floats, ys: Floats) -> Mask:
+    return (xs >= plot.left()) & (xs <= plot.right()) & (ys >= plot.top()) & (ys <= plot.bottom())
 
 
 def _stretches(values: Floats) -> list[slice]:

@@ -21,7 +21,7 @@ _SHARPNESS, _LARGEST_SHARP_SIDE = 2, 5000
 
 @dataclass(frozen=True)
 class Figure:
-    draw: Callable[[QPainter, QRectF], None]  # fills the whole rectangle
+    draw: Callable[[QPainter, QRectF], None]  # fills the whole rectangle; in an SVG, clipping has no effect
     size: QSize  # in the pixels of a plain screen
     title: str = ""  # for the file's properties
 
@@ -71,7 +71,8 @@ def _png(figure: Figure, side: int | None) -> bytes:
 
 
 def _svg(figure: Figure, side: int | None) -> bytes:
-    buffer, generator = QBuffer(), QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)
+    # Qt's SVG 1.1 can clip, but does not undo a clip within a clip, and so hides the rest of the picture.
+    buffer, generator = QBuffer(), QSvgGenerator()
     generator.setOutputDevice(buffer)
     generator.setResolution(_DOTS_PER_INCH)
     generator.setSize(figure.size * (side / figure.side if side else 1))
@@ -79,7 +80,7 @@ def _svg(figure: Figure, side: int | None) -> bytes:
     generator.setTitle(figure.title)
     generator.setDescription(tr("Gridworld Studio"))
     _paint(figure, generator, 1, QSizeF(figure.size))
-    return self_contained(bytes(buffer.data().data()))
+    return self_contained(memoryview(buffer.data()))  # type: ignore[arg-type]
 
 
 def _pdf(figure: Figure, side: int | None) -> bytes:

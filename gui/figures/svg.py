@@ -1,4 +1,4 @@
-"""Makes Qt's SVG look the same without our fonts: letters become outlines, under invisible text that can be searched."""
+"""Makes Qt's SVG look the same without our fonts: letters become outlines, under invisible text to search."""
 
 import re
 from functools import cache
@@ -9,10 +9,11 @@ from PySide6.QtGui import QFont, QPainterPath, QRawFont, QTextLayout
 from gui.canvas.frame import font_of
 
 _SVG, _XLINK = "http://www.w3.org/2000/svg", "http://www.w3.org/1999/xlink"
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-# Qt opens a group for every change of pen, brush or place, and spells the font out in each.
-_EMPTY_GROUP = re.compile(r"<g [^>]*>\s*</g>\s*")
-_FONT_OF_GROUP = re.compile(r'(<g [^>]*?)\s*font-family="[^>]*?font-style="\w*"')
+_NOT_XML = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]|\xef\xbf[\xbe\xbf]")
+# Qt opens a group for every change of pen, brush or place, and spells the font and the defaults out in each.
+_EMPTY_GROUP = re.compile(rb"<g [^>]*+>\s*+</g>\s*+")
+_NEEDLESS = {"font-family", "font-size", "font-weight", "font-style", "vector-effect"}
+_DEFAULTS = {("fill-opacity", "1"), ("stroke-opacity", "1"), ("transform", "matrix(1,0,0,1,0,0)")}
 _EM = 1000
 _STEP = QPainterPath.ElementType
 _COMMANDS = {
@@ -26,10 +27,16 @@ _COMMANDS = {
 register_namespace("xlink", _XLINK)
 
 
-def self_contained(svg: bytes) -> bytes:
-    source = _FONT_OF_GROUP.sub(r"\1", _EMPTY_GROUP.sub("", _NOT_XML.sub("", svg.decode(errors="replace"))))
-    root = fromstring(source.replace(f'xmlns="{_SVG}"', "", 1))
-    root.set("xmlns", _SVG)
+def self_contained(svg: memoryview) -> bytes:
+    root = fromstring(_NOT_XML.sub(b"", _EMPTY_GROUP.sub(b"", svg)).replace(f'xmlns="{_SVG}"'.encode(), b"", 1))
+    for element in root.iter():
+        if element.tag != "text":
+            element.attrib = {
+                name: value
+                for name, value in element.items()
+                if name not in _NEEDLESS and (name, value) not in _DEFAULTS
+            }
+    root.attrib |= {"xmlns": _SVG, "version": "1.1", "baseProfile": "full"}
     glyphs = _Glyphs(root)
     for group in list(root.iter("g")):
         group[:] = [glyphs.outlined(child) if child.tag == "text" else child for child in group]

@@ -1,0 +1,29 @@
+"""What a figure says of its run."""
+
+from engine.algorithms.base import Unit
+from engine.algorithms.learner import Learner
+from engine.comparisons.contenders import spelled
+from engine.language import tr
+from engine.runs.snapshot import Moment
+from gui.run_curves import UNIT_NAMES
+
+
+def progress_text(moment: Moment) -> str:
+    units: tuple[Unit, ...] = ("episodes", "steps") if isinstance(moment.algorithm, Learner) else ("sweeps",)
+    counts = (tr("{name}: {value}", name=tr(UNIT_NAMES[unit]), value=f"{moment.counts[unit]:,}") for unit in units)
+    return " · ".join([tr(moment.algorithm.title), *counts])
+
+
+def settings_note(moment: Moment) -> str:
+    """The settings that the window has in sight, any others that were changed, and a learner's seed."""
+    described, values = moment.algorithm.settings, moment.settings
+    decays = {each.decay for each in described if each.common and values.get(each.decay)}
+    parts = {
+        tr(each.label): spelled(values[each.name], each)
+        for each in described
+        if each.common or each.name in decays or values[each.name] != each.default
+    }
+    if isinstance(moment.algorithm, Learner):
+        parts[tr("Seed")] = str(moment.seed)
+    texts = (tr("{name}: {value}", name=name, value=value) for name, value in parts.items())
+    return " · ".join(text.replace(" ", "\N{NO-BREAK SPACE}") for text in texts)

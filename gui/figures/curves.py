@@ -1,0 +1,36 @@
+"""A run's curves as a figure."""
+
+from collections.abc import Sequence
+
+from engine.language import tr
+from engine.runs.player import Timeline
+from engine.runs.snapshot import Moment
+from engine.view import Curve
+from gui.canvas.scene import Scene
+from gui.figures.axis import Axis
+from gui.figures.captions import settings_note
+from gui.figures.chart import Chart, chart_figure
+from gui.figures.output import Figure
+from gui.figures.sheet import captioned, tiled
+from gui.run_curves import UNIT_NAMES, curve_titles, drawn_curve
+from gui.words import rules_summary, state_name
+
+
+def curves_figure(curves: Sequence[Curve], scene: Scene, timeline: Timeline, moment: Moment) -> Figure:
+    """Side by side, each once."""
+    theme, world, view, titles = scene.theme, scene.world, scene.view, curve_titles(moment.algorithm)
+    charts, notes = [], []
+    for curve in dict.fromkeys(curves):
+        drawn, title = drawn_curve(curve, timeline.series, moment, theme), titles[curve]
+        if curve == "cell" and view.cell and world.is_state[view.cell]:
+            title = f"v({state_name(world, view.cell)})"
+        elif drawn.tip:
+            notes.append(tr("{name}: {value}", name=title, value=drawn.tip))
+        is_logarithmic = drawn.can_be_logarithmic and view.log_scale
+        x = Axis(tr(UNIT_NAMES[drawn.unit]), is_whole=True)
+        y = Axis(tr("Logarithmic scale") * is_logarithmic, is_logarithmic, is_whole=curve == "policy-changes")
+        charts.append(Chart(title, drawn.lines, x, y, edits=[edit[drawn.unit] for edit in timeline.edits]))
+    size = (640, 360) if len(charts) == 1 else (400, 310)
+    body = tiled([chart_figure(chart, theme, *size) for chart in charts], theme, len(charts))
+    notes += [rules_summary(world), settings_note(moment)]
+    return captioned(body, theme, world.name, [tr(moment.algorithm.title)], notes)

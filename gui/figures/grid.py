@@ -1,0 +1,71 @@
+"""A whole grid as a figure, with its name, what its numbers are, and the rules that they depend on."""
+
+import math
+from dataclasses import replace
+from functools import partial
+
+from msgspec import structs
+from PySide6.QtCore import QRectF, QSize
+from PySide6.QtGui import QPainter
+
+from engine.view import View
+from gui.canvas.frame import SMALLEST_FOR_ARROWS
+from gui.canvas.picture import draw_scene, margins
+from gui.canvas.scene import Scene
+from gui.figures.captions import progress_text, settings_note
+from gui.figures.output import Figure
+from gui.figures.sheet import captioned
+from gui.words import rules_summary
+
+_LARGEST_CELL, _USUAL_SIDE, _LONGEST_SIDE = 120, 560, 2400
+# Cells that have room for a value with its arrows, or for a number in each wedge.
+_READABLE_CELL, _READABLE_WEDGES = 48, 110
+# Beyond this side, the words grow with the picture.
+_PLAIN_SIDE = 1000
+_NARROWEST, _LOWEST = 440, 90
+
+
+def cell_size(scene: Scene, longest_side: int = _LONGEST_SIDE) -> int:
+    """Large enough for the numbers, if the world lets it be."""
+    count, readable = max(scene.world.shape), _READABLE_WEDGES if scene.view.heat == "q" else _READABLE_CELL
+    return max(1, min(max(min(_USUAL_SIDE // count, _LARGEST_CELL), readable), longest_side // count))
+
+
+def shows_actions(cell: int) -> bool:
+    return cell >= SMALLEST_FOR_ARROWS
+
+
+def drawable(view: View, cell: int) -> View:
+    """Where wedges would be too small to draw, the values stand in for Q."""
+    return structs.replace(view, heat="values") if view.heat == "q" and not shows_actions(cell) else view
+
+
+def bare_grid(scene: Scene, cell: int) -> Figure:
+    """With cells of that many pixels. The scene's snapshot should cover the whole world."""
+    rows, columns = scene.world.shape
+    scene = replace(scene, view=drawable(scene.view, cell), scale=_scale(scene, cell), is_stale=False)
+    left, top, right, bottom = margins(scene)
+    # The legend and the colour bar need room, however thin the world is.
+    width = max(math.ceil(columns * cell + left + right), round(_NARROWEST * scene.scale * scene.has_key))
+    height = max(rows * cell, _LOWEST * scene.scale * scene.has_key) + top + bottom
+    return Figure(partial(_draw, scene), QSize(width, math.ceil(height)))
+
+
+def grid_figure(scene: Scene, cell: int | None = None, has_words: bool = True) -> Figure:
+    cell, snapshot = cell or cell_size(scene), scene.snapshot
+    if not has_words:
+        return captioned(bare_grid(scene, cell), scene.theme, "")
+    captions, notes = [snapshot.caption if snapshot else ""], [rules_summary(scene.world)]
+    if snapshot and snapshot.moment:
+        captions, notes = [progress_text(snapshot.moment), *captions], [*notes, settings_note(snapshot.moment)]
+    if snapshot and snapshot.status == "unbounded":
+        notes.append(snapshot.message)
+    return captioned(bare_grid(scene, cell), scene.theme, scene.world.name, captions, notes, _scale(scene, cell))
+
+
+def _scale(scene: Scene, cell: int) -> float:
+    return max(1.0, max(scene.world.shape) * cell / _PLAIN_SIDE)
+
+
+def _draw(scene: Scene, painter: QPainter, rect: QRectF) -> None:
+    draw_scene(painter, scene, rect)
