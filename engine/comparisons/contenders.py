@@ -183,7 +183,9 @@ def facts(entrant: Entrant) -> dict[str, str]:
     """Each of its settings and rules, in words."""
     found = {}
     for setting in entrant.algorithm.settings:
-        found[setting.name] = f"{tr(setting.label)} = {spelled(entrant.settings[setting.name], setting)}"
+        symbol = setting.label.rpartition(" ")[2]  # Where a label ends in its symbol, that is name enough.
+        name = symbol if len(symbol) == 1 else tr(setting.label)
+        found[setting.name] = f"{name} = {spelled(entrant.settings[setting.name], setting)}"
         if setting.decay and entrant.settings[setting.decay]:
             found[setting.name] = tr("{setting} at first", setting=found[setting.name])
     world = entrant.world

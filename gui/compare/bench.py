@@ -100,6 +100,7 @@ class Bench(QObject):
 
     def stop(self) -> None:
         self.playback.stop()
+        self.playback.goal = self.playback.x
         self.sampling.cancel()
 
     def _prepare(self, comparison: Comparison, checkpoint: Checkpoint) -> None:

@@ -132,13 +132,16 @@ class ContendersDialog(FormDialog):
         self.add.clicked.connect(self._copy_last)
         self.name = described(QLineEdit(comparison.name), tr("Name"))
         tip = tr("Each contender that has this setting runs once for each value.")
-        self.swept, self.values = Choice(tr("Sweep"), {"": ""}, tip), described(QLineEdit(), tr("Values to try"))
+        self.swept, self.values = (
+            Choice(tr("Setting to sweep"), {"": ""}, tip),
+            described(QLineEdit(), tr("Values to try")),
+        )
         self.swept.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
         self.swept.setMaxVisibleItems(24)
         self.swept.picked.connect(self._on_swept)
         self.problem = text_label()
         self.problem.setStyleSheet("font-weight: bold")
-        self.rows.addRow(tr("Sweep"), row(self.swept, self.values, self.add))
+        self.rows.addRow(tr("Setting to sweep"), row(self.swept, self.values, self.add))
         self.rows.addRow(tr("Name"), self.name)
         self.rows.addRow(self.problem)
         for contender in comparison.spelled_out():

@@ -137,7 +137,7 @@ class Curves(QWidget):
         bench, sampling = self._bench, self._bench.sampling
         chart = chart_of(bench)
         self.title.setText(chart.title)
-        self.key.setText(key_text(chart.lines))
+        self.key.setText(key_text([line._replace(label=line.label.replace(" ", "\xa0")) for line in chart.lines]))
         self.notes.setText(chart_notes(bench, chart))
         self.plot.show_chart(chart)
         self.plot.playhead.setVisible(bench.plotting == "curves" and sampling.digest is not None)

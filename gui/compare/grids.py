@@ -15,11 +15,14 @@ from engine.world.rules import Position
 from gui.canvas.camera import Camera
 from gui.canvas.frame import font_of
 from gui.canvas.grid_view import GridView
+from gui.canvas.picture import place
 from gui.canvas.scene import Scene
 from gui.compare.bench import Bench
 from gui.compare.panes import BAR_WIDTH, Pane, bar_scenes, columns_for, draw_bar, panes_of
 from gui.widgets import Choice, row, text_label
 from gui.words import number, place_name, rules_summary, state_name
+
+_RULER, _WORDS_WIDTH = 15, 340
 
 
 def one_line(faint: bool = False) -> QElidingLabel:
@@ -37,19 +40,32 @@ class PaneView(QWidget):
         super().__init__()
         self.letter, self.title, self.caption = text_label(wraps=False), one_line(), one_line(faint=True)
         self.choice = Choice(tr("Run in this grid"), {})
+        self.choice.setMaximumWidth(_WORDS_WIDTH)
         self.choice.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         for label in (self.letter, self.title):
             label.setFont(font_of(13, bold=True))
         self.letter.setMinimumHeight(24)
+        self.letter.setForegroundRole(QPalette.ColorRole.WindowText)
         self.caption.setFont(font_of(12))
         self.grid = GridView(scene, camera)
         self.grid.setMinimumSize(100, 60)
         self.place: int | None = None
         layout = QVBoxLayout(self, spacing=0)
         layout.setContentsMargins(6, 2, 0, 2)
-        layout.addLayout(row(self.letter, self.title, self.choice, spacing=6))
-        layout.addWidget(self.caption)
+        self._header, names = QVBoxLayout(spacing=0), row(self.letter, self.title, self.choice, spacing=6)
+        for named in (self.title, self.choice):
+            names.setStretchFactor(named, 1)
+        names.addStretch()
+        self._header.addLayout(names)
+        self._header.addWidget(self.caption)
+        layout.addLayout(self._header)
         layout.addWidget(self.grid, 1)
+        self.grid.framed.connect(self._align_header)
+
+    def _align_header(self) -> None:
+        """Over the whole world as it is fitted, if that leaves the words enough room."""
+        left = place(self.grid.scene, QRectF(self.grid.rect())).bounds.left() - _RULER
+        self._header.setContentsMargins(max(0, min(round(left), self.width() - _WORDS_WIDTH)), 0, 4, 0)
 
     def show_pane(self, pane: Pane, can_choose: bool) -> None:
         self.place, palette = pane.grid, self.letter.palette()
@@ -67,6 +83,7 @@ class PaneView(QWidget):
         self.grid.setAccessibleName(f"{tr('Grid')} {pane.letter}")
         if pane.scene != self.grid.scene:
             self.grid.show_scene(pane.scene)
+            self._align_header()
 
 
 class _Bar(QWidget):
@@ -118,6 +135,7 @@ class Grids(QWidget):
         for view in self.views:
             view.choice.set_options(dict(enumerate(each.label for each in self._bench.comparison.entrants)))
         self._refresh()
+        self._on_framed()
 
     def _choose(self, view: PaneView, entrant: int) -> None:
         """A run that has a grid already changes places."""

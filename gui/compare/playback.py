@@ -42,6 +42,12 @@ class Picture:
     difference: Snapshot | None
 
 
+def _usual_look(comparison: Comparison, visible: Area | None) -> Look:
+    """Several grids at once are read best with little on them."""
+    improves = not all(each.algorithm.predicts for each in comparison.entrants)
+    return Look(View(focus=False, arrows=improves, path=improves), visible=visible)
+
+
 class _Stage:
     """Used by one job after another, and never by the window's thread."""
 
@@ -102,7 +108,7 @@ class Playback(QObject):
             self.rate = max((rate for rate in RATES if rate * _USUAL_SECONDS <= comparison.length), default=1)
         self.goal = 0 if is_new or old.axis != comparison.axis else min(self.goal, comparison.length)
         if is_new or len(old.shown) != len(comparison.shown):
-            self.look = Look() if is_new else replace(self.look, pair=None)
+            self.look = _usual_look(comparison, self.look.visible) if is_new else replace(self.look, pair=None)
         seed = self.seed if self.seed in comparison.seed_list and not is_new else comparison.first_seed
         if is_new or (seed, old.axis, old.shown, old.entrants) != (
             self.seed,

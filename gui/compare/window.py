@@ -136,7 +136,8 @@ class CompareWindow(QMainWindow):
     def event(self, event: QEvent) -> bool:
         # A control that is being edited keeps Enter and the arrows, which otherwise run and step.
         if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
-            if isinstance(self.focusWidget(), QLineEdit | QAbstractSlider) and event.key() in _EDITING_KEYS:
+            is_editing = isinstance(self.focusWidget(), QLineEdit | QAbstractSlider)
+            if is_editing and event.key() in _EDITING_KEYS:
                 event.accept()
                 return True
         return super().event(event)

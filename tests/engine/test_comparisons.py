@@ -46,14 +46,14 @@ def test_labels_say_what_differs():
 
 def test_a_sweep_multiplies_only_the_contenders_that_have_the_setting():
     found = labels(Contender("n-step-sarsa"), LEARNERS[1], sweep=Sweep("n", (2, "8")))
-    assert found == ["n-step Sarsa, Steps n = 2", "n-step Sarsa, Steps n = 8", "Q-learning"]
+    assert found == ["n-step Sarsa, n = 2", "n-step Sarsa, n = 8", "Q-learning"]
 
 
 def test_a_swept_epsilon_is_constant_unless_its_label_says_otherwise():
     sweep = Sweep("epsilon", (0.1, 0.2))
     constant, decaying = (compare([Contender("sarsa", given)], sweep=sweep) for given in ({}, {"epsilon_decay": 9}))
-    assert (constant.entrants[0].settings["epsilon_decay"], constant.entrants[0].label) == (0, "Exploration ε = 0.1")
-    assert decaying.entrants[0].label == "Exploration ε = 0.1 at first"
+    assert (constant.entrants[0].settings["epsilon_decay"], constant.entrants[0].label) == (0, "ε = 0.1")
+    assert decaying.entrants[0].label == "ε = 0.1 at first"
 
 
 def test_rules_and_a_swept_gamma_reach_the_runs():
