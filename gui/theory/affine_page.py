@@ -56,6 +56,10 @@ class AffinePage(TheoryPage):
         else:
             self._applied = edited, (affine_effect, world, a, b)
             self.studio.edit("r → ar + b", edited)
+            # A run's old values would point the arrows elsewhere, as if the policy had changed.
+            self.studio.set_view(source="optimum", epsilon=0.0)
+            for field in (self.a, self.b):
+                field.clearFocus()  # or Undo would undo the typing
 
     def show_answer(self, answer: AffineEffect) -> None:
         self.show_rows([*_verdict(answer), *_changed_cells(answer), *_values(answer)])

@@ -122,12 +122,14 @@ def test_slow_work_hides_the_old_answer_and_is_cancelled(user, monkeypatch):
 
 def test_affine_rewards_are_previewed_applied_and_undone(user):
     page, before = open_page(user, "affine"), user.studio.world
-    user.studio.set_view(source="optimum")
     preview = answered(user, page)
     assert preview[0] == "The optimal policy stays the same."
     assert "s₁₈ 10 30 30" in preview
     assert user.studio.world is before
 
+    page.b.setFocus()
+    page.b.selectAll()
+    QTest.keyClicks(page.b, "1.0")
     QTest.mouseClick(page.apply, LEFT)
     assert answered(user, page) == preview
     assert user.values[3, 2] == pytest.approx(30)
