@@ -107,7 +107,7 @@ def _lines(verdict: Verdict) -> Iterator[str]:
         return
     yield "\n" + tr("Wrong cells, as [row, column] from 0:")
     for position, action, given, expected in differences:
-        where = f"{list(position)} {action}".strip()
+        where = f"{list(position)} {action or ''}".strip()
         yield "  " + tr("{where}: {given}, expected {expected}", where=where, given=given, expected=expected)
     if others := int(verdict.wrong.sum()) - len(differences):
         yield "  " + tr("and {count:,} more", count=others)

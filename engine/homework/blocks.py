@@ -1,4 +1,4 @@
-"""Finds what may be tables in a text, among titles, rules and remarks. Which of them fits the world is decided later."""
+"""Finds what may be tables in a text, among titles, rules and remarks."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -16,7 +16,8 @@ _JSON_KEYS = {"v": ("values", "v"), "q": ("q",), "policy": ("policy", "pi")}
 _PAIR = r"[\[(] ?(\d{1,4}), ?(\d{1,4}) ?[\])]"
 # `v(s1) =`, `(0, 1):`, `state 3:`, and a dictionary's `3:`.
 _KEY = re.compile(
-    rf"""(?:\b[a-zπ]{{1,6}}[*_π]{{0,2}}(?=[\[(]))?(?:[\[(]?{_PAIR}|[\[(]?\b(?:s_?|state |状态 ?)?(\d{{1,7}})(?<![.\d]\d{{7}}))"""
+    r"(?:\b[a-zπ]{1,6}[*_π]{0,2}(?=[\[(]))?[\[(]?"
+    rf"(?:{_PAIR}|(?<!\.)\b(?:s_?|state |状态 ?)?(\d{{1,7}}))"
     r"""[\])'"]{0,2} ?[:=]""",
     re.IGNORECASE,
 )
@@ -36,7 +37,7 @@ def searches(text: str, kind: Kind) -> Iterator[list[Block]]:
         yield _keyed(text)
     if "[" in text:
         # MATLAB ends a row with a semicolon, or with the line.
-        yield _listed(text)
+        yield _listed(re.sub(rf"(?m)(?<![\[,] )(?<!\[){_PAIR}(?= +[-+\w])", "", text))  # less rows' labels
         if text.count("[") == 1 and (matrix := re.search(r"\[([^\]]*)\]", text)):
             above = "\n" * text.count("\n", 0, matrix.start())
             yield _listed(above + "[" + matrix[1].replace(";", "][").replace("\n", "]\n[") + "]")

@@ -56,9 +56,8 @@ class Checker:
         if answer.transposed:
             mistakes.insert(0, tr("The table is transposed. It was compared with rows and columns exchanged."))
         greedy, greedy_notes = self._greedy(answer) if answer.kind == "q" else (None, [])
-        expected = reference.best.astype(np.float64) if answer.kind == "policy" else reference.table(answer.kind)
         notes = (*greedy_notes, *self._notes(answer, marks))
-        return Verdict(self._world, self._question.subject, answer, expected, marks, greedy, tuple(mistakes), notes)
+        return Verdict(reference, answer, marks, greedy, tuple(mistakes), notes)
 
     def check_file(self, path: Path | str) -> Marked:
         try:
@@ -103,9 +102,9 @@ class Checker:
         exact = self._reference.exact
         if marks.unsettled and not marks.wrong.any():
             yield tr("The small differences are what an ordinary stopping threshold leaves.")
-        if marks.wrong.any() and answer.kind != "policy" and self._question.tolerance is None:
-            if (marks.errors <= answer.rounding).all():
-                yield tr("There are too few digits to tell these values apart; give more.")
+        by_digits = answer.kind != "policy" and self._question.tolerance is None
+        if by_digits and marks.wrong.any() and (marks.errors <= answer.rounding).all():
+            yield tr("There are too few digits to tell these values apart; give more.")
         if answer.first_number is not None:
             names = enumerate(self._world.rules.actions, answer.first_number)
             yield tr("Numbers were read as {actions}.", actions=", ".join(f"{n} = {name}" for n, name in names))

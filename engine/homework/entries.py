@@ -62,10 +62,10 @@ def action_number(field: str) -> int | None:
 
 @lru_cache(maxsize=1024)
 def _action_words(field: str) -> tuple[str, ...]:
-    text = _BETWEEN_ACTIONS.sub("", field.lower())
-    words = _ACTION_WORD.findall(text)
+    parts = _BETWEEN_ACTIONS.split(field.lower())
+    words = [word for part in parts for word in _ACTION_WORD.findall(part)]
     # An ordinary word can be spelled with the actions' initials, but seldom without using one twice.
-    return tuple(words) if "".join(words) == text and len(set(words)) == len(words) <= 9 else ()
+    return tuple(words) if "".join(words) == "".join(parts) and len(set(words)) == len(words) <= 9 else ()
 
 
 def is_action(field: str) -> bool:

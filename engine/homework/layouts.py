@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -32,7 +33,7 @@ class Fitter:
         self._world, self._kind, self._width = world, kind, width
 
     def layouts(self, block: Block) -> list[Layout]:
-        """Those that the block's shape allows. There can be several: 12 values may be 12 cells, or 11 states and the end."""
+        """Those that the block's shape allows. Twelve values may be twelve cells, or eleven states and the end."""
         counts = [len(row.fields) for row in block.rows]
         if sum(counts) < max(1, np.count_nonzero(self._world.can_act)):
             return []
@@ -73,10 +74,13 @@ class Fitter:
             named = [index for index, name in enumerate(names) if pattern and pattern.fullmatch(name)]
             if len(named) == 1 and (found := self._of_columns(fields, at, named)):
                 return found
+            if self._kind == "v" and len(actions) > 1 and column_actions(names, actions):
+                return []
             for body in _without_labels(fields, at):
                 if found := self._as_grid(body):
                     return found
-        if 0 <= at.shape[1] - width <= 3 and (found := self._of_records(fields, at[:, :-width], at[:, -width:])):
+        labelled = 0 <= at.shape[1] - width <= 3 and all(map(is_label, fields[at[:, :-width]].flat))
+        if labelled and (found := self._of_records(fields, at[:, :-width], at[:, -width:])):
             return found
         lines = [body for body in _without_labels(fields, at) if 1 in body.shape and not body.size % width]
         return [each for line in lines for each in self._listed(line.reshape(-1, width))]
@@ -120,7 +124,7 @@ class Fitter:
         columns = [list(column) for column in fields[labels].T]
         numbers = [[state_label(field) for field in column] for column in columns]
         positions = [[position_label(field) for field in column] for column in columns]
-        pairs = [list(zip(a, b, strict=True)) for a, b in zip(numbers, numbers[1:], strict=False) if None not in a + b]
+        pairs = [list(zip(a, b, strict=True)) for a, b in pairwise(numbers) if None not in a + b]
         for each in (*positions, *reversed(pairs)):
             if None not in each and (found := self._at_positions(np.array(each), at)):
                 return found

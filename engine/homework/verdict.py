@@ -8,13 +8,14 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from engine.arrays import Floats, Mask
+from engine.arrays import Mask
 from engine.files.atomic import atomic_write
 from engine.files.tables import Kind, as_cell_text, csv_text
 from engine.homework.answer import Answer
 from engine.homework.marking import Marks
+from engine.homework.reference import Reference
 from engine.language import later, tr
-from engine.world.rules import ARROW, Position
+from engine.world.rules import ARROW, Action, Position
 from engine.world.world import World
 
 # "tied": optimal only if the table's ties are broken the right way.
@@ -35,21 +36,23 @@ CSV_COLUMNS = ("file", "result", "table", "wrong_cells", "cells", "largest_error
 
 class Difference(NamedTuple):
     position: Position
-    action: str  # in a table of Q
+    action: Action | None  # in a table of Q
     given: str
     expected: str
 
 
 @dataclass(frozen=True, eq=False)
 class Verdict:
-    world: World
-    subject: str
+    reference: Reference
     answer: Answer
-    expected: Floats  # in the shape of the answer's table
     marks: Marks
     greedy: Greedy | None  # of a table of Q
     mistakes: tuple[str, ...]
     notes: tuple[str, ...]
+
+    @property
+    def world(self) -> World:
+        return self.reference.mdp.world
 
     @property
     def kind(self) -> Kind:
@@ -80,10 +83,12 @@ class Verdict:
     @property
     def headline(self) -> str:
         if self.is_right:
-            return tr(_RIGHT[self.kind], subject=self.subject)
+            return tr(_RIGHT[self.kind], subject=self.reference.question.subject)
         if not self.marks.wrong.any():
             return tr("Not right as it stands.")
-        return tr(_WRONG[self.kind], subject=self.subject, wrong=int(self.wrong.sum()), cells=self.cells)
+        return tr(
+            _WRONG[self.kind], subject=self.reference.question.subject, wrong=int(self.wrong.sum()), cells=self.cells
+        )
 
     def error_sentence(self, where: str) -> str:
         """`where` names the worst cell: the window and the command line count differently."""
@@ -108,13 +113,14 @@ class Verdict:
 
     def _difference(self, cell: int, entry: int) -> Difference:
         actions, position = self.world.rules.actions, self.world.position(cell)
-        given, expected = self.answer.table[cell], self.expected[cell]
+        right = self.reference.best if self.kind == "policy" else self.reference.table(self.kind)
+        given, expected = self.answer.table[cell], right[cell]
         if self.kind == "policy":
             given_arrows, best = ("".join(ARROW[a] for a in compress(actions, row)) for row in (given, expected))
-            return Difference(position, "", given_arrows or tr("nothing"), best)
+            return Difference(position, None, given_arrows or tr("nothing"), best)
         return Difference(
             position,
-            actions[entry] if self.kind == "q" else "",
+            actions[entry] if self.kind == "q" else None,
             tr("nothing") if np.isnan(given[entry]) else f"{given[entry]:z.7g}",
             tr("undefined") if np.isnan(expected[entry]) else f"{expected[entry]:z.7g}",
         )

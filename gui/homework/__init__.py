@@ -1,1 +1,1 @@
-"""To be written."""
+"""The "Check an answer" dialog."""
