@@ -111,7 +111,6 @@ class A3C(PolicyGradient):
             *SHARED_SETTINGS,
         ),
         alpha=0.1,
-        episode_length=20,
     )
     pseudocode = (
         Line(0, later("For each move, of an actor picked at random:"), (Did.NOTHING,)),

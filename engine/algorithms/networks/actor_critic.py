@@ -13,15 +13,13 @@ from engine.algorithms.agent import LEARNING, MOVING, NO_ACTION, discount_after,
 from engine.algorithms.base import Line, Task
 from engine.algorithms.networks.actor import SOFTMAX_SETTINGS, PolicyGradient, sample, train_actor
 from engine.algorithms.networks.critic import CRITIC_SETTINGS, estimate, open_update, train_critic
-from engine.algorithms.networks.learner import ACTOR, CRITIC, IMPROVING, SHARED_SETTINGS, State, with_defaults
+from engine.algorithms.networks.learner import ACTOR, CRITIC, IMPROVING, SHARED_SETTINGS, State
 from engine.algorithms.records import Did, Until
 from engine.algorithms.settings import Value
 from engine.arrays import Record
 from engine.kernels import kernel
 from engine.language import later
 from engine.mdp.model import Model
-
-_SETTINGS = with_defaults((*CRITIC_SETTINGS, *SOFTMAX_SETTINGS, *SHARED_SETTINGS), episode_length=20)
 
 
 @kernel
@@ -54,7 +52,7 @@ def _advance(model: Model, settings: Record, learns_v: bool, state: State, until
 
 
 class _OneStep(PolicyGradient):
-    settings = _SETTINGS
+    settings = (*CRITIC_SETTINGS, *SOFTMAX_SETTINGS, *SHARED_SETTINGS)
     textbook: ClassVar[Mapping[str, Value]] = {"entropy": 0.0}
 
     def advance(self, task: Task, state: State, until: Until) -> None:

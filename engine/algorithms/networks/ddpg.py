@@ -128,8 +128,6 @@ class DDPG(ReplayLearner):
             ),
             *REPLAY_SETTINGS,
         ),
-        replay=1,
-        episode_length=20,
         epsilon_decay=200.0,
     )
     pseudocode = (

@@ -57,7 +57,7 @@ class DQN(ReplayLearner):
     name = "dqn"
     title = later("Deep Q-learning (DQN)")
     summary = later("Q-learning with a network in place of the table, steadied by replay and a target network.")
-    settings = with_defaults(REPLAY_SETTINGS, alpha=0.1)
+    settings = with_defaults(REPLAY_SETTINGS, alpha=0.1, replay=4, replay_size=100_000)
     pseudocode = (
         Line(0, later("For each move:"), (Did.NOTHING,)),
         Line(1, later("Take a ε-greedily; store s, a, r, s′"), (Did.MOVE,)),

@@ -37,7 +37,7 @@ INPUTS = Setting(
 HIDDEN = Setting(
     "hidden", later("Hidden units"), later("The size of each network's one hidden layer."), 32, 1, 128, restarts=True
 )
-SHARED_SETTINGS = (INPUTS, HIDDEN, EPISODE_LENGTH, STARTS)
+SHARED_SETTINGS = (INPUTS, HIDDEN, EPISODE_LENGTH.with_default(20), STARTS)
 
 # The fields of the clock that each of several actors has its own copy of, and how many moves it has not learned from.
 WORKER = np.dtype([("cell", np.int64), ("time", np.int64), ("total", np.float64), ("pending", np.int64)])

@@ -21,7 +21,7 @@ REPLAY_SETTINGS = (
         "replay",
         later("Replays a move"),
         later("Stored moves learned from after each real one. When off, it learns from the newest move alone."),
-        2,
+        1,
         0,
         1000,
         zero_means=later("off"),

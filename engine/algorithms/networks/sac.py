@@ -24,7 +24,6 @@ from engine.algorithms.networks.learner import (
     actor_shape,
     critic_shape,
     shown,
-    with_defaults,
 )
 from engine.algorithms.networks.network import Shape, copy_weights, forward
 from engine.algorithms.networks.replay import (
@@ -110,22 +109,18 @@ class SAC(ReplayLearner):
     name = "sac"
     title = later("Soft actor-critic (SAC)")
     summary = later("Pays the actor for its entropy too, and trusts the lower of two critics.")
-    settings = with_defaults(
-        (
-            Setting(
-                "temperature",
-                later("Temperature τ"),
-                later("What a unit of entropy is worth, as a reward. The higher it is, the more random the policy."),
-                0.003,
-                0,
-                1000,
-                common=True,
-            ),
-            ACTOR_ALPHA,
-            *REPLAY_SETTINGS,
+    settings = (
+        Setting(
+            "temperature",
+            later("Temperature τ"),
+            later("What a unit of entropy is worth, as a reward. The higher it is, the more random the policy."),
+            0.003,
+            0,
+            1000,
+            common=True,
         ),
-        replay=1,
-        episode_length=20,
+        ACTOR_ALPHA,
+        *REPLAY_SETTINGS,
     )
     draws_policy = True
     pseudocode = (
