@@ -19,10 +19,11 @@ SIGN_RANGES = [
     (0x1D2C, 0x1DBF),  # more raised and lowered letters
     (0x2010, 0x209F),  # punctuation, superscripts, subscripts
     (0x2100, 0x23FF),  # letter-like signs, arrows, mathematics, keys
-    (0x25A0, 0x2612),  # shapes, stars, check boxes
+    (0x2500, 0x2612),  # table lines, shapes, stars, check boxes
     (0x26A0, 0x26A0),  # warning
     (0x2713, 0x2718),  # ticks and crosses
-    (0x27E6, 0x27FF),  # brackets, long arrows
+    (0x2794, 0x27FF),  # more arrows, brackets
+    (0x2B00, 0x2B0D),  # heavy arrows
     (0x2C7C, 0x2C7C),  # subscript j
     (0x1D53C, 0x1D53C),  # expectation
 ]
