@@ -7,7 +7,7 @@ from PySide6.QtCore import QObject
 from engine.language import tr
 from engine.lessons.lesson import spoken
 from engine.lessons.lesson_file import open_lesson, save_lesson
-from gui.compare import feature as compare
+from gui.compare.feature import show_ready_made
 from gui.dialogs import forms
 from gui.files import refusals_shown, suggested_path
 from gui.jobs import wait_with_progress
@@ -16,6 +16,8 @@ from gui.lessons.classroom import Classroom
 from gui.lessons.editor import LessonEditor
 from gui.widgets import ask
 from gui.window import MainWindow
+
+_NO_LIMIT = 2**24 - 1  # Qt's QWIDGETSIZE_MAX
 
 
 class Desk(QObject):
@@ -49,7 +51,14 @@ class Desk(QObject):
         if classroom.is_open and studio.runner.playing and studio.view.curve is None:
             studio.set_view(curve=self._window.curves.plots[0].choice.value)
         has_curve = studio.view.source == "run" and studio.view.curve is not None
-        self._window.curves.setHidden(classroom.is_open and not (has_curve or studio.is_presenting))
+        self._hide_curves(classroom.is_open and not (has_curve or studio.is_presenting))
+
+    def _hide_curves(self, hide: bool) -> None:
+        window = self._window
+        if hide != window.curves.isHidden():
+            window.curves.setHidden(hide)
+            # The splitter keeps its sizes, and goes back to them when the limit is lifted.
+            window.stage.widget(1).setMaximumHeight(window.transport.sizeHint().height() + 3 if hide else _NO_LIMIT)
 
     def _turn(self, direction: int) -> bool:
         if not self._is_reading:
@@ -60,7 +69,7 @@ class Desk(QObject):
 
     def _compare(self, key: str) -> None:
         with refusals_shown(self._window):
-            compare.show_ready_made(self._window, key)
+            show_ready_made(self._window, key)
 
     def open(self, path: Path) -> None:
         with refusals_shown(self._window):

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFrame, QLineEdit, QPlainTextEdit, QVBoxLayout, QW
 
 from engine.algorithms.base import Unit
 from engine.algorithms.catalogue import find
-from engine.comparisons.file import READY_MADE, ready_made
+from engine.comparisons.file import ready_made_names
 from engine.errors import InputError
 from engine.language import LANGUAGES, current_language, tr
 from engine.lessons.lesson import MAX_PAGES, MAX_STEPS, MAX_TEXT, Page, Place, Steps, Text
@@ -48,7 +48,7 @@ class LessonEditor(QWidget):
         names = tr("Lesson title"), tr("Page title"), tr("What to look at"), tr("Question"), tr("Answer")
         for field, name in zip((self.lesson_title, self.page_title, *self.boxes.values()), names, strict=True):
             described(field, name).setPlaceholderText(name)
-        self.side = Choice(tr("View"), {False: tr("With the question"), True: tr("With the answer")})
+        self.side = Choice(tr("The page's view"), {False: tr("With the question"), True: tr("With the answer")})
         described(
             self.side, tr("The page's view"), tr("A page can show one view before its answer, and another after.")
         )
@@ -57,7 +57,7 @@ class LessonEditor(QWidget):
         self.steps.setFixedWidth(40)
         self.steps.entered.connect(self._set_steps)
         self._unit = text_label(wraps=False)
-        comparisons = {"": tr("No comparison"), **{key: ready_made(key).name for key in READY_MADE}}
+        comparisons = {"": tr("No comparison"), **ready_made_names()}
         self.comparison = _narrow(Choice(tr("A comparison to offer"), comparisons), 12)
         self.comparison.picked.connect(self._set_comparison)
         self._make_buttons()

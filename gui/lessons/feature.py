@@ -4,12 +4,13 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, QTimer
 
 from engine.language import tr
 from engine.lessons.course import course
 from engine.lessons.lesson import spoken
 from gui.lessons.classroom import Classroom
+from gui.lessons.recovery import LessonAutosave
 from gui.menus import literal
 from gui.window import MainWindow
 
@@ -69,7 +70,10 @@ def _show_gallery(window: MainWindow) -> None:
 
 
 def install(window: MainWindow) -> None:
-    Lessons(window)
+    studio, classroom = window.studio, Lessons(window).classroom
+    if studio.findChild(LessonAutosave) is None:
+        autosave = LessonAutosave(studio, classroom)
+        QTimer.singleShot(0, window, lambda: autosave.offer_recovery(window))
     menu = window.menus.by_name["examples"]
     first = menu.actions()[0]
     menu.insertAction(first, window.menus.add(menu, tr("Gallery…"), partial(_show_gallery, window), "Ctrl+G"))

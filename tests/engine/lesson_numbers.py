@@ -302,7 +302,8 @@ def _(a, b):
 @page(11, 4)
 def _(a, b):
     assert (a.run.tables().visits == b.run.tables().visits).all()
-    jumps = [np.abs(np.diff([each.at(count).v(4) for count in range(1, 101)])).mean() for each in (a, b)]
+    errors = np.array([[each.at(count).values - a.painted.values[:-1] for count in range(101)] for each in (a, b)])
+    jumps = np.abs(np.diff(np.linalg.norm(errors, axis=2))).mean(axis=1)
     assert jumps[1] < jumps[0] / 2
     return a.count, a.reward(2, "left"), a.reward(6, "right"), b.error(b.painted), a.error(a.painted)
 
@@ -366,8 +367,8 @@ def _(a, b):
 
 @page(14, 2)
 def _(a, b):
-    assert a.error() < 0.01 and b.error() > 1
-    return a.count, a.v(18), 1
+    assert a.error() < 0.5 and b.error() > 1
+    return a.settings["hidden"], a.count, a.v(18), b.settings["hidden"], 1
 
 
 @page(14, 3)

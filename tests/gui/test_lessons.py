@@ -1,0 +1,143 @@
+import json
+
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+
+from engine.language import LANGUAGES
+from engine.lessons.course import course
+from engine.lessons.lesson import Place
+from gui.compare.feature import comparing
+from gui.lessons.feature import Lessons
+from tests.engine.lesson_scenes import Shown
+from tests.gui.user import LEFT, pressing
+
+
+def desk_of(user):
+    return user.window.findChild(Lessons).desk()
+
+
+def begin(user, number):
+    user.window.menus.by_name["lessons"].actions()[number - 1].trigger()
+    user.rest()
+    return desk_of(user)
+
+
+def handed_out(tmp_path, **page):
+    path, pages = tmp_path / "handout.json", [{"scene": {"world": "zhao-fig4.2"}, **page}]
+    path.write_text(json.dumps({"version": 1, "pages": pages, "format": "gridworld-studio/lesson"}))
+    return path
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_a_clicker_plays_every_page_of_every_lesson(launch, language):
+    user = launch(language=language)
+    desk, seen = begin(user, 1), []
+    classroom, bar, window = desk.classroom, desk.bar, user.window
+    while (classroom.path, classroom.place) not in seen:
+        seen.append((classroom.path, classroom.place))
+        page, place, scene = classroom.page, classroom.place, classroom.scene
+        assert (bar.text.text(), bar.question.text()) == (page.text[language], page.question[language])
+        assert (bar.answer.text(), bar.answer.isVisible()) == (page.answer[language], place.revealed)
+        expected = Shown(scene).at(scene.at.count + place.steps)
+        np.testing.assert_allclose(user.values.ravel(), expected.values, atol=1e-9, err_msg=str(seen[-1]))
+        assert user.studio.view == scene.view and not bar.restore.isVisible()
+        user.wait_until(lambda: bar.words.verticalScrollBar().maximum() == 0)
+        assert (window.width(), window.height()) == (1280, 720)
+        assert window.canvas.height() > 2 * bar.height() or window.curves.isVisible()
+        assert window.canvas.height() > max(bar.height(), window.curves.height() * window.curves.isVisible())
+        user.keys("PgDown").rest()
+    assert list(dict.fromkeys(path for path, _ in seen)) == [listed.path for listed in course()]
+    assert classroom.place == Place(len(classroom.lesson.pages) - 1, True) and not bar.onward.isEnabled()
+
+
+def test_page_up_takes_back_a_step_then_the_answer(user):
+    begin(user, 9)
+    shown = [user.keys(key).rest().values[1, 1] for key in ("PgDown", "PgDown", "PgUp", "PgUp", "PgUp")]
+    assert shown == [1, 1.9, 1, 0, 0]
+
+
+def test_the_users_own_work_comes_back_with_its_undo_steps(user):
+    user.drag((0, 0)).rest()
+    own, curves_height = user.studio.world, user.window.curves.height()
+    desk = begin(user, 9)
+    user.keys("B").drag((1, 0)).rest().keys("PgDown", "Ctrl+Shift+L").rest()
+    assert user.studio.world == own and not desk.bar.isVisible()
+    user.wait_until(lambda: user.window.curves.isVisible() and user.window.curves.height() == curves_height)
+    assert user.keys("Ctrl+Z").studio.world.letters()[0] == "....."
+    assert user.keys("PgDown").rest().studio.snapshot.moment.counts["sweeps"] == 1
+
+
+def test_closing_the_window_in_a_lesson_asks_about_the_users_own_world(user):
+    user.drag((0, 0))
+    begin(user, 1)
+    with user.answering(pressing("Cancel")):
+        user.window.close()
+    assert user.window.isVisible() and "Fig. 3.4(a)" in user.messages[0]
+
+
+def test_a_page_can_be_painted_on_and_says_that_its_numbers_no_longer_hold(user):
+    bar = begin(user, 1).bar
+    assert user.drag((1, 0)).studio.world.letters() == [".X", ".G"]
+    user.keys("B").drag((1, 0)).rest()
+    assert user.studio.world.letters() == [".X", "#G"] and bar.warning.isVisible()
+    assert user.keys("PgDown").rest().studio.world.letters() == [".X", ".G"] and not bar.warning.isVisible()
+    assert user.keys("PgUp").rest().studio.world.letters() == [".X", "#G"]
+    QTest.mouseClick(bar.restore, LEFT)
+    assert user.rest().studio.world.letters() == [".X", ".G"] and not bar.warning.isVisible()
+
+
+def test_running_a_page_brings_the_curves_back(user):
+    begin(user, 9)
+    assert not user.window.curves.isVisible()
+    user.keys("Return").wait_until(user.window.curves.isVisible)
+
+
+def test_a_lesson_keeps_its_place_in_another_language(user):
+    begin(user, 2)
+    old = user.keys("PgDown").window
+    user.menu("简体中文").wait_until(lambda: user.window is not old).focus()
+    bar = desk_of(user).bar
+    assert bar.answer.isVisible() and bar.answer.text().startswith("是 9")
+    assert user.keys("PgDown").rest() and bar.pages.currentText() == "2/4  回报的递归形式"
+
+
+def test_a_presentation_has_large_type_and_follows_the_clicker(user):
+    bar = begin(user, 2).bar
+    usual = bar.text.font().pixelSize()
+    user.keys("F5").focus()
+    assert bar.isVisible() and bar.text.font().pixelSize() > 1.4 * usual
+    assert user.keys("PgDown").rest() and bar.answer.isVisible()
+    assert user.keys("Esc") and bar.text.font().pixelSize() == usual
+
+
+def test_opening_an_example_ends_the_lesson(user):
+    desk = begin(user, 1)
+    user.window.files.open_example("cs188-book")
+    assert not desk.bar.isVisible() and user.rest().studio.world.shape == (3, 4)
+
+
+def test_a_page_offers_its_comparison_with_the_answer(user):
+    bar = begin(user, 12).bar
+    user.pick(bar.pages, 2).rest()
+    assert not bar.compare.isVisible()
+    user.keys("PgDown").rest()
+    QTest.mouseClick(bar.compare, LEFT)
+    assert comparing(user.studio).window.isVisible()
+
+
+def test_a_long_text_with_markup_stays_text_and_leaves_the_grid_its_room(user, tmp_path):
+    text = "<h1>Big</h1> <img src=x> & " * 70
+    user.window.files.open_path(handed_out(tmp_path, title=text, text=text, question=text, answer="x" * 2000))
+    bar = desk_of(user.rest()).bar
+    assert bar.text.textFormat() == Qt.TextFormat.PlainText and bar.text.text() == text
+    user.wait_until(lambda: bar.words.verticalScrollBar().maximum() > 0)
+    assert user.window.width() == 1280 and user.window.canvas.height() > bar.height()
+
+
+def test_a_faulty_lesson_is_refused_and_changes_nothing(user, tmp_path):
+    desk = begin(user, 1)
+    with user.answering(pressing("Close")):
+        user.window.files.open_path(handed_out(tmp_path, qestion="?"))
+    assert "pages[0]" in user.messages[0] and desk.classroom.path == course()[0].path
