@@ -43,7 +43,7 @@ class Comparison:
     first_seed: int = 0
     sweep: Sweep | None = None
     scale: Scale = "whole"
-    grids: tuple[int, ...] = ()  # the entrants shown side by side; none: the first four
+    grids: tuple[int, ...] = ()  # the entrants chosen to be shown side by side
     name: str = ""
     notes: str = ""
     entrants: tuple[Entrant, ...] = field(init=False, compare=False, repr=False)
@@ -74,7 +74,10 @@ class Comparison:
 
     @property
     def shown(self) -> tuple[int, ...]:
-        return self.grids or tuple(range(min(len(self.entrants), MAX_CONTENDERS)))
+        """The entrants on the grids. Unless they are chosen, the contenders take turns."""
+        owners = [each.contender for each in self.entrants]
+        in_turn = sorted(range(len(owners)), key=lambda index: index - owners.index(owners[index]))
+        return self.grids or tuple(sorted(in_turn[:MAX_CONTENDERS]))
 
     def spelled_out(self) -> list[Contender]:
         """The contenders with every setting, which gives the same runs whatever the defaults are."""

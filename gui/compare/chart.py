@@ -9,7 +9,7 @@ from engine.comparisons.axes import AXES
 from engine.comparisons.comparison import Comparison
 from engine.comparisons.contenders import spelled, sweepable
 from engine.comparisons.results import Summary
-from engine.language import tr
+from engine.language import later, tr
 from gui.compare.bench import MOST_CURVES, Bench
 from gui.figures.axis import Axis
 from gui.figures.chart import Band, Chart
@@ -18,6 +18,13 @@ from gui.theme import Theme
 
 # The share of the axis that the "later" scale leaves out of its fit.
 _FIRST_PART = 0.05
+
+_AXIS_TITLES = {
+    "episodes": later("episodes played"),
+    "steps": later("steps taken"),
+    "backups": later("backups done"),
+    "iterations": later("iterations done"),
+}
 
 _Series = list[tuple[Line, Floats, Floats]]
 
@@ -38,7 +45,7 @@ def chart_of(bench: Bench) -> Chart:
     return Chart(
         _title(bench),
         [line for line, _, _ in series],
-        Axis(tr(AXES[comparison.axis]), is_whole=True) if is_along else _swept_axis(comparison),
+        Axis(tr(_AXIS_TITLES[comparison.axis]), is_whole=True) if is_along else _swept_axis(comparison),
         Axis(is_logarithmic=comparison.scale == "log", limits=limits),
         [Band(line.x, low, high, line.colour) for line, low, high in series],
     )

@@ -125,7 +125,6 @@ class ContendersDialog(FormDialog):
         holder, area = QWidget(), QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
         self._side_by_side = QHBoxLayout(holder, spacing=6)
         self._side_by_side.setContentsMargins(0, 0, 0, 0)
-        self._side_by_side.addStretch()
         area.setWidget(holder)
         cast(QVBoxLayout, self.layout()).insertWidget(0, area, 1)
         self.add = described(QPushButton(tr("Add a contender"), autoDefault=False), tr("Add a contender"))
@@ -156,7 +155,7 @@ class ContendersDialog(FormDialog):
         column = Column(contender, self.comparison.world)
         column.algorithm_changed.connect(self._refresh)
         column.removed.connect(partial(self._remove, column))
-        self._side_by_side.insertWidget(len(self.columns), column)
+        self._side_by_side.insertWidget(len(self.columns), column, 1)
         self.columns.append(column)
         self._refresh()
 

@@ -1,7 +1,5 @@
 """The comparison as a figure: the grids as they stand, above the curves."""
 
-from collections.abc import Sequence
-
 from PySide6.QtCore import QPointF, QRectF, QSize, QSizeF
 from PySide6.QtGui import QPainter
 
@@ -9,7 +7,7 @@ from engine.language import tr
 from gui.canvas.picture import draw_scene
 from gui.compare.bench import Bench
 from gui.compare.chart import chart_notes, chart_of
-from gui.compare.panes import BAR_WIDTH, HEADER_HEIGHT, Pane, bar_scenes, columns_for, draw_bar, moment_text, panes_of
+from gui.compare.panes import BAR_WIDTH, HEADER_HEIGHT, Pane, columns_for, draw_bars, moment_text, panes_of
 from gui.figures.chart import chart_figure
 from gui.figures.lettering import Type
 from gui.figures.output import Figure
@@ -34,7 +32,7 @@ def figure_of(bench: Bench) -> Figure:
         for index, pane in enumerate(panes):
             corner = rect.topLeft() + QPointF(index % across * width, index // across * height)
             _draw_pane(painter, pane, QRectF(corner, QSizeF(width - 8, height)))
-        _draw_bars(painter, panes, QRectF(rect.right() - BAR_WIDTH, rect.top(), BAR_WIDTH, grids_height))
+        draw_bars(painter, panes, QRectF(rect.right() - BAR_WIDTH, rect.top(), BAR_WIDTH, grids_height))
         curves.draw(painter, QRectF(rect.topLeft() + QPointF(0, grids_height + 8), curves.size))
 
     moment = tr("Grids: seed {seed}, {moment}.", seed=bench.playback.seed, moment=moment_text(bench))
@@ -53,10 +51,3 @@ def _draw_pane(painter: QPainter, pane: Pane, rect: QRectF) -> None:
     title.write(painter, rect.left() + indent, rect.top() + 14, title.shortened(pane.title, rect.width() - indent))
     caption.write(painter, rect.left(), rect.top() + 33, caption.shortened(pane.caption, rect.width()))
     draw_scene(painter, pane.scene, rect.adjusted(0, HEADER_HEIGHT, 0, 0))
-
-
-def _draw_bars(painter: QPainter, panes: Sequence[Pane], rect: QRectF) -> None:
-    scenes = bar_scenes(panes)
-    height = rect.height() / len(scenes)
-    for index, scene in enumerate(scenes):
-        draw_bar(painter, scene, QRectF(rect.left(), rect.top() + index * height, rect.width(), height))

@@ -18,7 +18,7 @@ from gui.canvas.grid_view import GridView
 from gui.canvas.picture import place
 from gui.canvas.scene import Scene
 from gui.compare.bench import Bench
-from gui.compare.panes import BAR_WIDTH, Pane, bar_scenes, columns_for, draw_bar, panes_of
+from gui.compare.panes import BAR_WIDTH, Pane, columns_for, draw_bars, panes_of
 from gui.widgets import Choice, row, text_label
 from gui.words import number, place_name, rules_summary, state_name
 
@@ -86,15 +86,15 @@ class PaneView(QWidget):
             self._align_header()
 
 
-class _Bar(QWidget):
-    def __init__(self, scene: Scene) -> None:
+class _Bars(QWidget):
+    def __init__(self) -> None:
         super().__init__()
-        self.scene = scene
+        self.panes: list[Pane] = []
         self.setFixedWidth(BAR_WIDTH)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            draw_bar(painter, self.scene, QRectF(self.rect()))
+            draw_bars(painter, self.panes, QRectF(self.rect()))
 
 
 class Grids(QWidget):
@@ -108,14 +108,12 @@ class Grids(QWidget):
         self._arranged = 0, 0
         scene = self._panes[0].scene
         self.views = [PaneView(scene, self.camera) for _ in range(MAX_CONTENDERS)]
-        self._bars = [_Bar(scene), _Bar(scene)]
-        self._cells, bars, layout = QGridLayout(), QVBoxLayout(), QHBoxLayout(self, spacing=0)
+        self._bars = _Bars()
+        self._cells, layout = QGridLayout(), QHBoxLayout(self, spacing=0)
         self._cells.setSpacing(0)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addLayout(self._cells, 1)
-        layout.addLayout(bars)
-        for bar in self._bars:
-            bars.addWidget(bar)
+        layout.addWidget(self._bars)
         for view in self.views:
             view.setParent(self)
             view.grid.hovered.connect(self._point_at)
@@ -150,11 +148,8 @@ class Grids(QWidget):
             view.show_pane(pane, pane.grid is not None and len(comparison.entrants) > len(comparison.shown))
             if pane.grid is not None:
                 view.choice.show_value(comparison.shown[pane.grid])
-        scenes = bar_scenes(self._panes)
-        self._bars[1].setVisible(len(scenes) > 1)
-        for bar, scene in zip(self._bars, scenes, strict=False):
-            bar.scene = scene
-            bar.update()
+        self._bars.panes = self._panes
+        self._bars.update()
         self._arrange()
         if self._pointer:
             self._point_at(self._pointer)

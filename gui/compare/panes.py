@@ -15,6 +15,7 @@ from gui.canvas.layers.key import draw_colour_bar
 from gui.canvas.scene import Scene
 from gui.compare.bench import Bench
 from gui.compare.chart import colour_of, plotted
+from gui.figures.lettering import Type
 
 BAR_WIDTH, HEADER_HEIGHT = 72, 44
 LETTERS = "ABCD"
@@ -68,15 +69,19 @@ def columns_for(count: int, shape: tuple[int, int], room: QSizeF) -> int:
         width, height = room.width() / columns - 20, room.height() / -(-count // columns) - HEADER_HEIGHT - 24
         return min(width / shape[1], height / shape[0])
 
-    return max(range(count, 0, -1), key=cell)
+    return max((count, -(-count // 2), 1), key=cell)
 
 
-def bar_scenes(panes: Sequence[Pane]) -> list[Scene]:
-    """One for each colour scale."""
-    return [panes[0].scene, *(each.scene for each in panes if each.grid is None)]
-
-
-def draw_bar(painter: QPainter, scene: Scene, rect: QRectF) -> None:
-    """A colour bar by itself, which is the one beside a grid of no width."""
-    edge = QRectF(rect.left() - 6, rect.top() + 22, 1, rect.height() - 26)
-    draw_colour_bar(Frame(painter, scene, Placement(edge, (1, 1), edge.height(), edge.left(), edge.top())))
+def draw_bars(painter: QPainter, panes: Sequence[Pane], rect: QRectF) -> None:
+    """The runs' one colour bar, and below it the difference's."""
+    scales = [panes[0], *(each for each in panes if each.grid is None)]
+    height = rect.height() / len(scales)
+    for index, pane in enumerate(scales):
+        top = rect.top() + index * height
+        # A bar by itself is the one beside a grid of no width.
+        edge = QRectF(rect.left() - 6, top + 22 + 18 * index, 1, height - 26 - 18 * index)
+        if pane.scene.snapshot and edge.height() > 12:
+            frame = Frame(painter, pane.scene, Placement(edge, (1, 1), edge.height(), edge.left(), edge.top()))
+            draw_colour_bar(frame)
+            if pane.grid is None:
+                Type(12, pane.colour, bold=True).write(painter, rect.left() + 7, top + 16, pane.letter)

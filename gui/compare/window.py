@@ -70,6 +70,8 @@ class CompareWindow(QMainWindow):
         self.setCentralWidget(splitter)
         self.statusBar().addWidget(self.readout, 1)
         self.statusBar().addPermanentWidget(self._rules)
+        self._rules.setContentsMargins(0, 0, 6, 0)
+        self.readout.setContentsMargins(4, 0, 0, 0)
         self.statusBar().setSizeGripEnabled(False)
         self.setWindowIcon(icon("compare"))
         self.resize(*SIZE)

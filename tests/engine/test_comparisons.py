@@ -15,11 +15,12 @@ from engine.comparisons.axes import advance_to, axes_of, position
 from engine.comparisons.comparison import Comparison, starting_from, with_contenders
 from engine.comparisons.contenders import Contender, Sweep
 from engine.comparisons.file import READY_MADE, open_comparison, ready_made, save_comparison
-from engine.comparisons.lockstep import Lockstep
+from engine.comparisons.lockstep import Lockstep, difference
 from engine.comparisons.results import Results, summarise
 from engine.comparisons.seeds import run_seeds
 from engine.errors import Cancelled, InputError
 from engine.runs.run import Run
+from engine.view import View
 from main import main
 from tests.engine.worlds import make
 
@@ -282,3 +283,15 @@ def test_the_command_does_not_overwrite_its_source(tmp_path, capsys):
     assert path.read_bytes() == FIXTURE.read_bytes()
     assert main(["compare", "epsilom"]) == 2
     assert "did you mean epsilon" in capsys.readouterr().err
+
+
+def test_a_difference_matches_actions_by_name_and_marks_where_policies_part():
+    rules = {"actions": ["left", "right"]}
+    contenders = Contender("value-iteration"), Contender("value-iteration", rules=rules, rewards={"hole": 5})
+    lockstep = Lockstep(compare(contenders, "iterations", 9, "error", make(["H..G"], 0.5)), 0)
+    lockstep.go_to(9)
+    between = difference(*lockstep.snapshots(View()))
+    assert between.values[:4] == pytest.approx([0, 0.5 - 5, 1 - 2.5, 0])
+    # The first world's actions are up, right, down, left.
+    assert between.q[0, 2] == pytest.approx([np.nan, 0, np.nan, 0.25 - 2.5], nan_ok=True)
+    assert between.mistakes[:4].tolist() == [False, True, True, False]
