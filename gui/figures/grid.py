@@ -6,14 +6,14 @@ from functools import partial
 
 from msgspec import structs
 from PySide6.QtCore import QRectF, QSize
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QPaintEngine, QPainter
 
 from engine.view import View
 from gui.canvas.frame import SMALLEST_FOR_ARROWS
 from gui.canvas.picture import draw_scene, margins
 from gui.canvas.scene import Scene
 from gui.figures.captions import progress_text, settings_note
-from gui.figures.output import Figure
+from gui.figures.output import Figure, image_of
 from gui.figures.sheet import captioned
 from gui.words import rules_summary
 
@@ -23,6 +23,8 @@ _READABLE_CELL, _READABLE_WEDGES = 48, 110
 # Beyond this side, the words grow with the picture.
 _PLAIN_SIDE = 1000
 _NARROWEST, _LOWEST = 440, 90
+# With a shape for each mark, an SVG or a PDF of more cells than this is too heavy to open.
+_VECTOR_CELLS = 10_000
 
 
 def cell_size(scene: Scene, longest_side: int = _LONGEST_SIDE) -> int:
@@ -68,4 +70,7 @@ def _scale(scene: Scene, cell: int) -> float:
 
 
 def _draw(scene: Scene, painter: QPainter, rect: QRectF) -> None:
-    draw_scene(painter, scene, rect)
+    if scene.world.cells.size > _VECTOR_CELLS and painter.paintEngine().type() != QPaintEngine.Type.Raster:
+        painter.drawImage(rect, image_of(Figure(partial(_draw, scene), rect.size().toSize())))
+    else:
+        draw_scene(painter, scene, rect)

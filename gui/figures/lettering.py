@@ -39,7 +39,7 @@ class Type:
         option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
         layout.setTextOption(option)
         layout.beginLayout()
-        starts = []
+        starts: list[int] = []
         while len(starts) < most and (line := layout.createLine()).isValid():
             line.setLineWidth(width)
             starts.append(2 * line.textStart())

@@ -59,7 +59,7 @@ def image_of(figure: Figure, side: int | None = None) -> QImage:
 
 def _paint(figure: Figure, device: QPaintDevice, zoom: float, size: QSizeF) -> None:
     with QPainter(device) as painter:
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.LosslessImageRendering)
         painter.scale(zoom, zoom)
         figure.draw(painter, QRectF(QPointF(), size))
 
