@@ -14,11 +14,11 @@ from engine.homework.entries import is_action, is_label, is_nothing
 
 _JSON_KEYS = {"v": ("values", "v"), "q": ("q",), "policy": ("policy", "pi")}
 _PAIR = r"[\[(] ?(\d{1,4}), ?(\d{1,4}) ?[\])]"
-# `v(s1) =`, `(0, 1):`, `state 3:`, and a dictionary's `3:`.
+# `v(s1) =`, `(0, 1):`, `state 3:`, and a dictionary's `3:` or `((0, 1), 'up'):`.
 _KEY = re.compile(
     r"(?:\b[a-zπ]{1,6}[*_π]{0,2}(?=[\[(]))?[\[(]?"
     rf"(?:{_PAIR}|(?<!\.)\b(?:s_?|state |状态 ?)?(\d{{1,7}}))"
-    r"""[\])'"]{0,2} ?[:=]""",
+    r"""(?:, ?['"]?([^\s'",()]{1,10})['"]?(?=\)))?[\])'"]{0,2} ?[:=]""",
     re.IGNORECASE,
 )
 _RULE = re.compile(r"(?m)^(?=.*(?:---|===|──|══))[-=+|:_ \t─-╿]*$|^\\(?:hline|toprule|midrule|bottomrule) *$")
@@ -48,8 +48,10 @@ def searches(text: str, kind: Kind) -> Iterator[list[Block]]:
     for delimiter in delimiters_in(text):
         yield _among_prose(split_rows(text, delimiter), is_entry)
     if kind == "policy":
-        letters = [Row(row.line, list("".join(row.fields))) for row in split_rows(text, " ")]
-        yield _among_prose(letters, is_entry)
+        words = [row for row in split_rows(text, " ") if len(row.fields) == 1]
+        letters = [Row(row.line, list(row.fields[0])) for row in words]
+        signs = [row for row in letters if all(is_nothing(sign) or is_action(sign) for sign in set(row.fields))]
+        yield _among_prose(signs, is_entry)
 
 
 def _listed(text: str) -> list[Block]:
@@ -81,9 +83,14 @@ def _keyed(text: str) -> list[Block]:
         line, counted = line + text.count("\n", counted, key.start()), key.start()
         value = text[key.end() : following.start() if following else None].lstrip(" ")
         value = value.partition("]" if value.startswith(("[", "([")) else "\n")[0]
-        fields = re.split(r"""(?:[\s;()\[\]{}'"]|,(?!\d+\s*$))+""", value)
-        rows.append(Row(line, [key[3] or f"r{key[1]}c{key[2]}", *filter(None, fields)]))
-    return _with_parts(Block(rows, [])) if len(rows) > 1 else []
+        fields = re.split(r"""(?:[\s:;()\[\]{}'"]|,(?!\d+\s*$))+""", value)
+        rows.append(Row(line, [key[3] or f"r{key[1]}c{key[2]}", *filter(None, [key[4], *fields])]))
+    if len(rows) < 2:
+        return []
+    names = rows[0].fields[1::2]
+    if len(names) > 1 and all(row.fields[1::2] == names for row in rows) and not any(map(spelled_number, names)):
+        return [Block([Row(row.line, row.fields[::2]) for row in rows], names)]  # a dictionary for each state
+    return _with_parts(Block(rows, []))
 
 
 def _among_prose(rows: list[Row], is_entry: Callable[[str], object]) -> list[Block]:

@@ -42,7 +42,7 @@ class Checker:
         readings = read_answer(text, self._world, self._question.kind, self._checkpoint)
         marked = sorted(((each, mark(each, reference)) for each in readings), key=lambda pair: pair[1].cells.sum())
         answer, marks = marked[0]
-        mistakes = []
+        mistakes: list[str] = []
         if marks.wrong.any():
             # Of several readings, the one that a mistake explains is the one that was meant.
             explained = ((*pair, found) for pair in marked if (found := self._mistakes.matching(*pair)))
@@ -103,7 +103,7 @@ class Checker:
         if marks.unsettled and not marks.wrong.any():
             yield tr("The small differences are what an ordinary stopping threshold leaves.")
         by_digits = answer.kind != "policy" and self._question.tolerance is None
-        if by_digits and marks.wrong.any() and (marks.errors <= answer.rounding).all():
+        if by_digits and marks.wrong.any() and (marks.errors <= 1.05 * answer.rounding).all():
             yield tr("There are too few digits to tell these values apart; give more.")
         if answer.first_number is not None:
             names = enumerate(self._world.rules.actions, answer.first_number)

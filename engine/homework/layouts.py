@@ -35,7 +35,7 @@ class Fitter:
     def layouts(self, block: Block) -> list[Layout]:
         """Those that the block's shape allows. Twelve values may be twelve cells, or eleven states and the end."""
         counts = [len(row.fields) for row in block.rows]
-        if sum(counts) < max(1, np.count_nonzero(self._world.can_act)):
+        if sum(counts) < max(1, int(self._world.can_act.sum())):
             return []
         fields = np.array([field for row in block.rows for field in row.fields], object)
         if len(set(counts)) > 1:
@@ -43,14 +43,12 @@ class Fitter:
         at = np.arange(len(fields)).reshape(len(counts), -1)
         names = np.array(([""] * counts[0] + block.heading)[-counts[0] :], object)
         written = (fields[at] != "").any(axis=0)
-        choices = [(at, names)] if written.all() else [(at[:, written], names[written]), (at, names)]
+        choices = (
+            [(at, names)] if written.all() or not written.any() else [(at, names), (at[:, written], names[written])]
+        )
         choices += [(at[1:], fields[at[0]]) for at, _ in choices if len(at) > 1 and _counts(fields[at[0]])]
-        for transposed in (False, True):
-            for at, names in choices:
-                found = self._of_transposed(fields, at) if transposed else self._of_table(fields, at, list(names))
-                if layouts := [Layout(each, transposed) for each in found]:
-                    return layouts
-        return []
+        upright = [Layout(each) for at, names in choices for each in self._of_table(fields, at, list(names))]
+        return upright or [Layout(each, True) for at, _ in choices for each in self._of_transposed(fields, at)]
 
     def _of_ragged(self, counts: list[int]) -> Iterator[Layout]:
         """A printed grid may leave its walls out, and a long list may be wrapped."""
@@ -125,7 +123,8 @@ class Fitter:
         numbers = [[state_label(field) for field in column] for column in columns]
         positions = [[position_label(field) for field in column] for column in columns]
         pairs = [list(zip(a, b, strict=True)) for a, b in pairwise(numbers) if None not in a + b]
-        for each in (*positions, *reversed(pairs)):
+        candidates: list[Sequence[object]] = [*positions, *reversed(pairs)]
+        for each in candidates:
             if None not in each and (found := self._at_positions(np.array(each), at)):
                 return found
         if None in numbers[0] or labels.shape[1] > 1:

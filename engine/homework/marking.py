@@ -30,7 +30,7 @@ def errors_of(answer: Answer, expected: Floats, reference: Reference) -> Floats:
     """Infinite where a number is missing. An ending cell may be left blank."""
     world, given = reference.mdp.world, answer.table
     with np.errstate(invalid="ignore", over="ignore"):
-        errors = np.abs(given - expected)
+        errors: Floats = np.abs(given - expected)
     errors[np.isnan(errors)] = np.inf
     blank_is_right = np.isnan(expected) | ~world.can_act.reshape(-1, 1)
     errors[(given == expected) | (np.isnan(given) & blank_is_right) | ~world.is_state.reshape(-1, 1)] = 0.0

@@ -35,9 +35,13 @@ class Mistakes:
         if plain := [*self._of_endings(answer, marks), *self._of_layout(answer), *self._of_action_order(answer)]:
             return plain[:1]
         searches = [self._of_sweeps(answer)]
-        if len(self._mdp.model.next) <= MOST_OUTCOMES:
+        if len(self._mdp.model.next) <= MOST_OUTCOMES and self._is_quick:
             searches = [self._of_rules(answer), self._of_gamma(answer), self._of_subject(answer), *searches]
         return [sentence for search in searches for sentence in islice(search, 1)]
+
+    @property
+    def _is_quick(self) -> bool:
+        return 10 * (self._question.sweeps or 0) <= self._reference.affordable_sweeps
 
     def _fits(self, answer: Answer, reference: Reference) -> bool:
         # Where nearly all actions tie, any policy fits, and that tells nothing.
@@ -129,9 +133,11 @@ class Mistakes:
                 yield tr("It matches γ = {theirs:g}. This world has γ = {ours:g}.", theirs=gamma, ours=ours)
 
     def _likely_gammas(self, answer: Answer) -> list[float]:
-        """Those for which the table comes nearest to solving its Bellman equation."""
+        """Those for which the table comes nearest to solving its Bellman equation, which a sweep need not do."""
         if answer.kind == "policy":
             return []
+        if self._question.sweeps is not None:
+            return [twentieths / 20 for twentieths in range(20)]
         model, reference = self._mdp.model, self._reference
         given = np.clip(np.nan_to_num(answer.table), -1e100, 1e100)
         table = reference.with_end(given)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import count
+from itertools import count, islice
 
 import numpy as np
 
@@ -156,9 +156,11 @@ class Reference:
 
     def search(self, in_place: bool) -> Iterator[tuple[int, Floats, float]]:
         """Each sweep's number, values and largest change, for as long as a search can afford."""
-        most = _SEARCH_WORK // (len(self._swept.next) + _SWEEP_OVERHEAD)
-        for _, sweep in zip(range(most), self._sweeps(in_place), strict=False):
-            yield sweep
+        return islice(self._sweeps(in_place), self.affordable_sweeps)
+
+    @property
+    def affordable_sweeps(self) -> int:
+        return _SEARCH_WORK // (len(self._swept.next) + _SWEEP_OVERHEAD)
 
     def _sweeps(self, in_place: bool) -> Iterator[tuple[int, Floats, float]]:
         values, change = np.zeros(self.mdp.rows), np.inf

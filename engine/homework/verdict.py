@@ -159,4 +159,4 @@ def _csv_row(file: Marked) -> list[object]:
 def tally(files: Iterable[Marked]) -> str:
     results = [file.result for file in files]
     counts = {result: results.count(result) for result in ("right", "wrong", "unreadable")}
-    return tr("{right} right, {wrong} not right, {unreadable} unreadable.", **counts)
+    return tr("{right} correct, {wrong} incorrect, {unreadable} unreadable.", **counts)

@@ -93,7 +93,7 @@ class Desk(QObject):
 
         def work(checkpoint: Checkpoint) -> list[Marked]:
             checker = Checker(compile_world(world), question, checkpoint)
-            marked = []
+            marked: list[Marked] = []
             for path in paths:
                 checkpoint(len(marked) / len(paths))
                 marked.append(checker.check_file(path))

@@ -31,7 +31,7 @@ from gui.widgets import ask, described, row, text_label
 
 # Longer texts make the editor slow, and are checked as files.
 MOST_EDITED = 200_000
-_RESULTS = {"right": later("right answer"), "wrong": later("not right"), "unreadable": later("unreadable")}
+_RESULTS = {"right": later("correct"), "wrong": later("incorrect"), "unreadable": later("unreadable")}
 _TITLE_BAR = 30
 
 
@@ -97,7 +97,7 @@ class CheckDialog(QDialog):
         self._answers = QStackedWidget()
         self._answers.addWidget(self.editor)
         self._answers.addWidget(self.files)
-        layout = QVBoxLayout(self, spacing=6)
+        layout = QVBoxLayout(self)
         layout.setContentsMargins(8, 8, 8, 8)
         layout.addLayout(row(opener, clearer, None, self.saver))
         layout.addWidget(self._answers, 3)

@@ -15,7 +15,8 @@ MOST_LISTED = 200
 
 def plain_list(name: str, tip: str, *columns: str) -> QTreeWidget:
     """Its first column takes the room that the others leave."""
-    tree: QTreeWidget = described(QTreeWidget(rootIsDecorated=False, uniformRowHeights=True), name, tip)
+    tree: QTreeWidget = described(QTreeWidget(), name, tip)
+    tree.setRootIsDecorated(False)
     tree.setHeaderLabels(columns)
     tree.header().setStretchLastSection(False)
     tree.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
@@ -36,7 +37,7 @@ class VerdictView(QWidget):
         )
         self.cells.setMinimumHeight(60)
         self.cells.currentItemChanged.connect(self._point_at)
-        layout = QVBoxLayout(self, spacing=4)
+        layout = QVBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.addWidget(self.words, 3)
         layout.addWidget(self.cells, 2)
