@@ -45,9 +45,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return BAD_INPUT
     except KeyboardInterrupt:
         return INTERRUPTED
-    except BrokenPipeError:
+    except OSError as error:  # Files report their own, so this is the output's: a closed pipe or a full disk.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return PIPE_CLOSED
+        if isinstance(error, BrokenPipeError):
+            return PIPE_CLOSED
+        print(f"{PROGRAM}: {error}", file=sys.stderr)
+        return BAD_INPUT
 
 
 def _run_command(name: str, arguments: Sequence[str]) -> int:

@@ -1,6 +1,6 @@
 """What every learner does inside its kernel: start episodes, choose actions, move, and nudge a table."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -48,7 +48,7 @@ class Agent(NamedTuple):
 
 
 @helper
-def index(number: int) -> np.uint32:
+def index(number: Any) -> Any:
     """Unsigned, so that an array need not ask whether to count from its end."""
     return np.uint32(number)
 

@@ -88,7 +88,7 @@ def _are_alike(model: Model, one: int, other: int) -> bool:
         if model.mean_reward[pair] != model.mean_reward[twin] or model.first[pair + 1] + apart != model.first[twin + 1]:
             return False
         for outcome in range(model.first[pair], model.first[pair + 1]):
-            same_move = _shift(model, one, outcome) == _shift(model, other, outcome + apart)
+            same_move = _shift(model, one, outcome) == _shift(model, other, int(outcome + apart))
             if not same_move or model.probability[outcome] != model.probability[outcome + apart]:
                 return False
     return True
@@ -117,7 +117,7 @@ def _back_up_batch(model: Model, batches: Batches, cells: Array, source: Floats)
     known, future, best = 0, batches.future, batches.best
     best[:] = -np.inf
     for pair in range(cells[0] * model.actions, (cells[0] + 1) * model.actions):
-        reward, stop = model.mean_reward[pair], np.int64(model.first[pair + 1])
+        reward, stop = model.mean_reward[pair], int(model.first[pair + 1])
         # Three outcomes a pass: a move and its two slips.
         for outcome in range(model.first[pair], stop, 3):
             p, v, known = _term(model, batches, cells, source, outcome, stop, known)

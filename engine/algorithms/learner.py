@@ -1,6 +1,7 @@
 """What every learner does outside its kernel: its settings, its first state, and carrying on after a change."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ from engine.algorithms.agent import CLOCK_FIELDS, EPISODE_BIN, EPISODE_BINS, NO_
 from engine.algorithms.base import Algorithm, State, Tables, Target, Task, Unit, clock_of
 from engine.algorithms.chance import generator_state
 from engine.algorithms.records import MOVE, RECENT, UPDATE, new_clock
-from engine.algorithms.settings import Setting, Value, with_defaults
+from engine.algorithms.settings import Setting, Value
 from engine.arrays import Array, Floats, Ints
 from engine.errors import InputError
 from engine.kernels import kernel
@@ -77,8 +78,26 @@ INITIAL_VALUE = Setting(
     MAX_REWARD,
 )
 CONTROL_SETTINGS = (ALPHA, ALPHA_DECAY, EPSILON, EPSILON_DECAY, EPISODE_LENGTH, STARTS, INITIAL_VALUE)
-# An on-policy method's target moves as ε falls, so its ε falls sooner and its α later.
-ON_POLICY_SETTINGS = with_defaults(CONTROL_SETTINGS, {"alpha_decay": 100.0, "epsilon_decay": 150.0})
+# An on-policy method learns the cost of its own exploring, and would give up on a goal among hazards. So it explores
+# little, and sees the world through short episodes that start anywhere.
+_AUTOMATIC_LENGTHS: Mapping[Value, int] = {"anywhere": 20, "start": 100}
+ON_POLICY_SETTINGS = (
+    ALPHA,
+    ALPHA_DECAY.with_default(100.0),
+    EPSILON.with_default(0.1),
+    EPSILON_DECAY.with_default(2000.0),
+    replace(
+        EPISODE_LENGTH,
+        help=later(
+            "An episode is cut off after this many moves. Automatic: 20, or 100 if episodes begin at the start."
+        ),
+        default=0,
+        low=0,
+        zero_means=later("automatic"),
+    ),
+    STARTS,
+    INITIAL_VALUE,
+)
 TEXTBOOK_CONTROL: Mapping[str, Value] = {"alpha": 0.1, "epsilon": 0.1, "starts": "start", "episode_length": 1000}
 
 
@@ -101,7 +120,7 @@ class Learner(Algorithm[State]):
     more_clock_fields: ClassVar[tuple[tuple[str, type[Any]], ...]] = ()
 
     def episode_length(self, task: Task) -> int:
-        return int(task.settings["episode_length"])
+        return int(task.settings["episode_length"]) or _AUTOMATIC_LENGTHS[task.settings["starts"]]
 
     def new_agent(self, task: Task) -> Agent:
         self._check(task)

@@ -24,7 +24,7 @@ from engine.algorithms.agent import (
 from engine.algorithms.base import TEMPORAL_DIFFERENCE, Line, Task
 from engine.algorithms.learner import ON_POLICY_SETTINGS, TEXTBOOK_CONTROL, Tabular, TabularLearner
 from engine.algorithms.records import Did, Until
-from engine.algorithms.settings import Setting, Value, with_defaults
+from engine.algorithms.settings import Setting, Value
 from engine.arrays import Record
 from engine.kernels import helper, kernel
 from engine.language import later
@@ -97,7 +97,7 @@ class NStepSarsa(Sarsa):
     summary = later("Waits for n real rewards before it trusts an estimate: between Sarsa and Monte Carlo.")
     settings = (
         Setting("n", later("Steps n"), later("How many real rewards go into each target."), 2, 1, 1000, common=True),
-        *with_defaults(ON_POLICY_SETTINGS, {"alpha": 0.3, "alpha_decay": 150.0}),
+        *ON_POLICY_SETTINGS,
     )
     textbook: ClassVar[Mapping[str, Value]] = {**TEXTBOOK_CONTROL, "n": 4}
     pseudocode = (

@@ -119,7 +119,7 @@ def _text_tables(result: Result, title: str, only: Kind | None, digits: int) -> 
         tables.append(f"{title}\n{aligned(_grid(world, numbers, world.is_state, list(LETTERS)))}")
     if only == "q":
         rows = [["", "", *world.rules.actions]]
-        for number, cell in enumerate(np.flatnonzero(world.is_state), 1):
+        for number, cell in enumerate(np.flatnonzero(world.is_state).tolist(), 1):
             q = (number_text(value, digits) for value in result.q[cell].tolist())
             rows.append([f"s{number}", str(list(world.position(cell))), *q])
         tables.append(f"{title}\n{aligned(rows)}")

@@ -75,7 +75,7 @@ def execute(arguments: argparse.Namespace) -> int:
     (run, result), seconds = timed(work, mdp, rehearse)
     if isinstance(run, RecordedRun):
         _write_transitions(run, arguments)
-    counts = {unit: run.count(unit) for unit in _COUNTS if unit in algorithm.step_sizes}
+    counts: dict[str, int] = {unit: run.count(unit) for unit in _COUNTS if unit in algorithm.step_sizes}
     facts = {"algorithm": algorithm.name, "settings": settings, "seed": seed, **counts, "seconds": seconds}
     notes = [tr("Settings: {settings}; seed {seed}.", settings=settings_text(settings), seed=seed), _counted(run)]
     print_result(arguments, result, f"{tr(algorithm.title)}: {algorithm.caption(run.task, run.state)}", facts, notes)

@@ -16,7 +16,7 @@ def likely_path(mdp: MDP, policy: Ints, values: Floats, start: int) -> Ints:
     for backtrack in (True, False):
         if length := _walk(mdp.model, policy, values, is_goal, start, backtrack, np.zeros(mdp.rows, np.bool_), path):
             break
-    return path[:length][path[:length] != mdp.end]
+    return np.compress(path[:length] != mdp.end, path)
 
 
 @kernel
@@ -34,7 +34,7 @@ def _walk(
                 to = np.int64(model.next[outcome])
                 rank = (np.floor(model.probability[outcome] * 1e6 + 0.5), np.inf if is_goal[to] else values[to])
                 if not (backtrack and seen[to]) and (chosen < 0 or rank > likeliest):
-                    chosen, likeliest = to, rank
+                    chosen, likeliest = int(to), rank
         if chosen >= 0 and not seen[chosen]:
             path[length] = chosen
             length += 1

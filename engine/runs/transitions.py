@@ -85,7 +85,8 @@ def _since(run: Run, ring: str, counter: str, before: int) -> Array:
 
 
 def _state_numbers(mdp: MDP) -> Ints:
-    return np.append(mdp.world.is_state, True).cumsum() - 1
+    numbers: Ints = np.append(mdp.world.is_state, True).cumsum() - 1
+    return numbers
 
 
 def _episode_numbers(moves: Array) -> Ints:

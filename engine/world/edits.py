@@ -35,7 +35,7 @@ def _is_painted(grid: Floats) -> bool:
 
 
 def _without_missing_actions(codes: Floats, world: World) -> Floats:
-    used = np.flatnonzero(np.bincount(codes[~np.isnan(codes)].astype(int)))
+    used = np.flatnonzero(np.bincount(codes[~np.isnan(codes)].astype(int))).tolist()
     invalid = [code for code in used if not set(policy_chances(code)) <= set(world.rules.actions)]
     return np.where(np.isin(codes, invalid), np.nan, codes) if invalid else codes
 
@@ -56,13 +56,18 @@ def grid_of(world: World, target: Target) -> Array:
     return world.cells if target == "map" else world.layer(target)
 
 
+def targets_of(*worlds: World) -> tuple[Target, ...]:
+    """The map, and the layers that are painted in any of the worlds."""
+    return ("map", *(name for name in LAYERS if any(name in world.layers for world in worlds)))
+
+
 def blank_value(target: Target) -> float:
     return Cell.FLOOR if target == "map" else np.nan
 
 
 def clear(world: World, where: Where) -> World:
     """Bare floor: no paint, and no teleport that starts or ends there."""
-    for target in ("map", *world.layers):
+    for target in targets_of(world):
         world = paint(world, target, where, blank_value(target))
     cleared = np.zeros(world.shape, bool)
     cleared[where] = True
@@ -179,7 +184,7 @@ def paste(world: World, piece: World, corner: Position) -> World:
         return world
     source = onto.shifted(-corner[0], -corner[1]).slices
     world = remove_teleports(world, onto.slices)
-    for target in ("map", *(name for name in LAYERS if name in world.layers or name in piece.layers)):
+    for target in targets_of(world, piece):
         world = paint(world, target, onto.slices, grid_of(piece, target)[source])
     return changed(world, teleports=world.teleports + _moved_teleports(piece.teleports, whole(piece), *corner))
 

@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 
 from engine.arrays import Array
-from engine.world.edits import Target, grid_of
-from engine.world.layers import LAYERS
+from engine.world.edits import Target, grid_of, targets_of
 from engine.world.world import World
 
 _GRIDS = ("cells", "layers")
@@ -29,8 +28,7 @@ class Patch:
             if (not same_shape if name in _GRIDS else getattr(before, name) != getattr(after, name))
         ]
         self._where: dict[Target, Array] = {}
-        targets: tuple[Target, ...] = ("map", *(name for name in LAYERS if name in {*before.layers, *after.layers}))
-        for target in targets if same_shape else ():
+        for target in targets_of(before, after) if same_shape else ():
             old, new = grid_of(before, target), grid_of(after, target)
             if old is not new and len(where := np.flatnonzero((old != new) & ((old == old) | (new == new)))):
                 self._where[target] = where.astype(np.int32)

@@ -28,4 +28,5 @@ def flood(world: World, target: Target, start: Position) -> Mask:
     grid = grid_of(world, target)
     alike = (world.cells == world.cells[start]) & (np.isnan(grid) if np.isnan(grid[start]) else grid == grid[start])
     regions, _ = scipy.ndimage.label(alike)
-    return np.equal(regions, regions[start])
+    region: Mask = regions == regions[start]
+    return region

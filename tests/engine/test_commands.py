@@ -2,6 +2,7 @@
 
 import csv
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -199,6 +200,13 @@ def test_a_closed_pipe_ends_quietly():
         assert (child.stderr.read(), child.wait(60)) == (b"", 141)
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+def test_a_full_disk_gets_one_line():
+    with Path("/dev/full").open("wb") as full:
+        ended = subprocess.run([sys.executable, main.__file__, "examples"], stdout=full, stderr=subprocess.PIPE)
+    assert (ended.returncode, ended.stderr.count(b"\n")) == (2, 1)
+
+
 def test_ctrl_c_ends_quietly_and_leaves_no_file(monkeypatch, tmp_path):
     monkeypatch.setattr("engine.files.experience_csv._lines", lambda _: signal.raise_signal(signal.SIGINT))
     usual = signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -212,3 +220,14 @@ def test_every_command_has_help(command, capsys):
     with pytest.raises(SystemExit) as stopped:
         main.main([command, "--help", "--language", "en"])
     assert stopped.value.code == 0 and f"usage: gridworld-studio {command}" in capsys.readouterr().out
+
+
+def test_the_manuals_examples_are_true(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    manual = (Path(main.__file__).parent / "docs" / "commands.md").read_text("utf-8")
+    shown = re.findall(r"```console\n\$ gridworld-studio (.*?)\n(.*?)```", manual, re.DOTALL)
+    assert len(shown) >= 4
+    for command, printed in shown:
+        assert output(*command.split()) == printed
+    (script,) = re.findall(r"```python\n(.*?)```", manual, re.DOTALL)
+    subprocess.run([sys.executable, "-c", script], check=True)

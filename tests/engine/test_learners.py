@@ -6,7 +6,6 @@ import pytest
 from engine.algorithms.base import NETWORKS, state_part
 from engine.algorithms.catalogue import CATALOGUE
 from engine.algorithms.learner import Learner
-from engine.exact.judging import NEAR_OPTIMAL, shortfall
 from engine.exact.solver import solve
 from engine.files.examples import example
 from engine.files.transitions import Transitions
@@ -18,33 +17,23 @@ from engine.runs.run import Run
 from engine.runs.transitions import experience
 from engine.world import edits
 from engine.world.world import Cell
+from tests.benchmarks.learning import CONTROL, is_near_optimal, learned, near_optimal_seeds
 from tests.engine.worlds import make, random_world
 
 TABULAR = [name for name, each in CATALOGUE.items() if isinstance(each, Learner) and each.group != NETWORKS]
-CONTROL = [name for name in TABULAR if not CATALOGUE[name].predicts]
 WORLDS = {
     "endless": example("zhao-fig3.4a").world,
+    "hazardous": example("zhao-fig3.4d").world,
     "slippery": example("gym-frozenlake-4x4-slippery-g0.99").world,
     "undiscounted": example("aima3-fig17.3").world,
     "untuned": make(["S..#.", ".X.#G", ".X...", "...H."], gamma=0.93, slip=0.15, floor=-0.02),
 }
 
 
-def learned(world, name, settings=None, seed=0):
-    run = Run(world, name, settings, seed)
-    run.advance_until(run.usual_end())
-    return run
-
-
-def is_near_optimal(run):
-    return shortfall(run.mdp, np.eye(run.mdp.model.actions)[Result.of_run(run).policy]) <= NEAR_OPTIMAL
-
-
 @pytest.mark.parametrize("world", WORLDS)
 @pytest.mark.parametrize("name", CONTROL)
 def test_the_defaults_are_near_optimal_on_nine_seeds_of_ten(name, world):
-    mdp = compile_world(WORLDS[world])
-    assert sum(is_near_optimal(learned(mdp, name, seed=seed)) for seed in range(10)) >= 9
+    assert near_optimal_seeds(compile_world(WORLDS[world]), name) >= 9
 
 
 @pytest.mark.parametrize("name", TABULAR)

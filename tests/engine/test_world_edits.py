@@ -1,5 +1,7 @@
 """Edits, patches, tool shapes, generators and the drawn path."""
 
+from itertools import pairwise
+
 import numpy as np
 import pytest
 import scipy.ndimage
@@ -144,5 +146,5 @@ def test_every_step_of_a_path_can_happen():
     for seed in range(150):
         solution = solve(compile_world(random_world(seed)))
         path = path_of(solution.mdp.world)
-        for cell, following in zip(path, path[1:], strict=False):
+        for cell, following in pairwise(path):
             assert following in [outcome.next for outcome in solution.mdp.outcomes(cell, solution.policy[cell])]
