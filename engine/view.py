@@ -28,3 +28,8 @@ class View(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
     log_scale: bool = True
     panel: Panel = "setup"
     cell: tuple[int, int] | None = None  # The selected cell.
+
+    @property
+    def hides_values(self) -> bool:
+        """As a lesson does while it asks for a prediction."""
+        return self.heat == "none" and not self.numbers

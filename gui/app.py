@@ -68,12 +68,16 @@ class Application(QObject):
         self.studio.refresh()
 
 
+def share_the_gil() -> None:
+    """Whenever the window's thread gives up the GIL, it waits this long for the worker to hand it back."""
+    sys.setswitchinterval(0.0005)
+
+
 def open_window(path: Path | None = None, keep_language: bool = False) -> int:
     """With `keep_language`, the present language overrides the remembered one."""
     qt = QApplication(sys.argv[:1])
     qt.setApplicationName("Gridworld Studio")
-    # Whenever the window's thread gives up the GIL, it waits this long for the worker to hand it back.
-    sys.setswitchinterval(0.0005)
+    share_the_gil()
     # A collection on the worker's thread could destroy a widget there.
     collector = GarbageCollector()
     preferences = Preferences.load()

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
 import msgspec
 import platformdirs
@@ -11,6 +11,7 @@ from engine.errors import InputError
 from engine.files.atomic import atomic_write
 
 RECENT_FILES = 8
+Pixels = Annotated[int, msgspec.Meta(ge=1, le=100_000)]
 
 
 def user_folder() -> Path:
@@ -21,7 +22,9 @@ class Preferences(msgspec.Struct):
     language: Literal["en", "zh_CN"] | None = None  # None follows the system
     theme: Literal["light", "dark"] = "light"
     recent: list[str] = []
-    layout: dict[str, bytes] = {}  # Qt's own records of the window and its splitters
+    geometry: bytes = b""  # Qt's own record of the window
+    side_width: Pixels = 350
+    curves_height: Pixels = 180
 
     @classmethod
     def load(cls) -> "Preferences":

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QByteArray, QObject, Qt
+from PySide6.QtCore import QObject, QRect, Qt, QTimer
 
 from engine.language import tr
 from gui.canvas.frame import font_of
@@ -20,7 +20,7 @@ class Presentation(QObject):
     def __init__(self, window: "MainWindow") -> None:
         super().__init__(window)
         self._window, self._studio = window, window.studio
-        self._before: tuple[Qt.WindowState, QByteArray, QByteArray] | None = None
+        self._before: tuple[Qt.WindowState, QRect] | None = None
         # The side column is gone, and the rules must stay in sight.
         self.footer = text_label(faint=True)
         self.footer.setFont(font_of(18))
@@ -42,7 +42,7 @@ class Presentation(QObject):
             each.setEnabled(not is_on)
         window.side.setFont(font_of(_PANEL_TYPE) if is_on else window.font())
         if is_on:
-            self._before = window.windowState(), window.stage.saveState(), window.columns.saveState()
+            self._before = window.windowState(), window.geometry()
             window.kit.take_tool("select")
             window.showFullScreen()
             window.stage.setOrientation(Qt.Orientation.Horizontal)
@@ -51,9 +51,13 @@ class Presentation(QObject):
             window.columns.setSizes([int(width * 0.65), int(width * 0.35)])
         elif self._before:
             window.setWindowState(self._before[0])
-            window.stage.restoreState(self._before[1])
-            window.columns.restoreState(self._before[2])
+            if not window.isMaximized():
+                window.setGeometry(self._before[1])
+            window.stage.setOrientation(Qt.Orientation.Vertical)
         self._arrange()
+        if not is_on:
+            # Later, when the parts that were hidden have told the splitters their sizes.
+            QTimer.singleShot(0, window, window.apply_sizes)
         window.canvas.setFocus()
 
     def _arrange(self) -> None:

@@ -76,7 +76,11 @@ class Readout(QStatusBar):
                 place_name(cell),
                 *_paint_words(world, cell),
             ]
-            words += _value_words(snapshot, cell) if snapshot and self._studio.runner.is_current else []
+            words += (
+                _value_words(snapshot, cell)
+                if snapshot and self._studio.runner.is_current and not self._studio.view.hides_values
+                else []
+            )
             indices = tr("file cell {cell}", cell=list(cell))
             if world.is_state[cell]:
                 indices += " · " + tr("export index {index}", index=world.state_number(cell))

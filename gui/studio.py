@@ -108,6 +108,7 @@ class Studio(QObject):
     def _switch(self, document: Document, run: SavedRun | None, view: View | None = None) -> None:
         old = self.document
         old.cancel()
+        self.select(None)
         old.changed.disconnect(self._on_edit)
         self.undo_group.removeStack(old.undo_stack)
         if not (self._aside and self._aside.document is old):
@@ -118,7 +119,7 @@ class Studio(QObject):
         self.runner.set_world(self.world, restart=True)
         if run:
             self.runner.choose(run.algorithm, run.settings, run.seed)
-        self.show_view(view or structs.replace(self.view, cell=None))
+        self.show_view(view or self.view)
         self.opened.emit()
         self.world_changed.emit()
 
@@ -154,10 +155,10 @@ class Studio(QObject):
     def _on_edit(self) -> None:
         settings, seed = self.run_settings()
         self.runner.settings, self.runner.seed = dict(settings), seed
+        if self.selection and self.selection.within(whole(self.document.world)) != self.selection:
+            self.select(None)
         self.world, self._instead, self.flagged = self.document.world, None, None
         self.runner.set_world(self.world)
-        if self.selection and self.selection.within(whole(self.world)) != self.selection:
-            self.select(None)
         self.world_changed.emit()
         self.shown.emit()
 
@@ -231,3 +232,5 @@ class Studio(QObject):
     def close(self) -> None:
         self.stop_threads()
         self.closed.emit()
+        # Destroying an undo stack sends signals, to parts that may be gone by then.
+        self.undo_group.blockSignals(True)

@@ -28,6 +28,7 @@ from gui.panels.side import Side
 from gui.panels.status import Status
 from gui.panels.toolbox import Toolbox
 from gui.panels.transport import Transport
+from gui.preferences import Preferences
 from gui.presentation import Presentation
 from gui.readout import Readout
 from gui.studio import Studio
@@ -84,35 +85,46 @@ class MainWindow(QMainWindow):
     def _lay_out(self) -> None:
         self.above_grid = QVBoxLayout()  # for a lesson
         grid = _stacked(QVBoxLayout(), self.overlays, self.status, self.canvas)
-        self.stage = QSplitter(Qt.Orientation.Vertical, objectName="stage")
+        self.stage = QSplitter(Qt.Orientation.Vertical)
         self.stage.addWidget(_stacked(QHBoxLayout(), self.toolbox, grid))
         self.stage.addWidget(_stacked(QVBoxLayout(), self.transport, self.curves))
-        self.columns = QSplitter(objectName="columns")
+        self.columns = QSplitter()
         self.columns.addWidget(_stacked(self.above_grid, self.stage))
         self.columns.addWidget(self.side)
         for splitter in (self.stage, self.columns):
             splitter.setStretchFactor(0, 1)
             splitter.setStretchFactor(1, 0)
             splitter.setChildrenCollapsible(False)
+            splitter.splitterMoved.connect(self._note_sizes)
         self.setCentralWidget(self.columns)
         self.resize(*SIZE)
-        self.reset_layout()
-        saved = self.studio.preferences.layout
-        self.restoreGeometry(QByteArray(saved.get("window", b"")))
-        for splitter in (self.stage, self.columns):
-            splitter.restoreState(QByteArray(saved.get(splitter.objectName(), b"")))
+        self.restoreGeometry(QByteArray(self.studio.preferences.geometry))
+        self.apply_sizes()
+
+    def apply_sizes(self) -> None:
+        preferences = self.studio.preferences
+        bars = self.menuBar().sizeHint().height() + self.statusBar().sizeHint().height()
+        height = self.stage.height() if self.isVisible() else self.height() - bars
+        for splitter, room, size in (
+            (self.stage, height, preferences.curves_height),
+            (self.columns, self.width(), preferences.side_width),
+        ):
+            splitter.setSizes([max(room - size - splitter.handleWidth(), 1), size])
+
+    def _note_sizes(self) -> None:
+        if not self.studio.is_presenting:
+            preferences = self.studio.preferences
+            preferences.side_width = self.side.width()
+            preferences.curves_height = self.stage.sizes()[1] if self.curves.isVisible() else preferences.curves_height
 
     def reset_layout(self) -> None:
-        self.stage.setSizes([max(self.height() - 225, 1), 180])
-        self.columns.setSizes([max(self.width() - 350, 1), 350])
+        usual, preferences = Preferences(), self.studio.preferences
+        preferences.side_width, preferences.curves_height = usual.side_width, usual.curves_height
+        self.apply_sizes()
 
     def remember_layout(self) -> None:
         self.studio.present(False)
-        states = {
-            "window": self.saveGeometry(),
-            **{each.objectName(): each.saveState() for each in (self.stage, self.columns)},
-        }
-        self.studio.preferences.layout = {name: bytes(state.data()) for name, state in states.items()}
+        self.studio.preferences.geometry = bytes(self.saveGeometry().data())
         self.studio.preferences.save()
 
     def restyle(self, preference: str, value: str) -> None:

@@ -22,6 +22,7 @@ CELLS_REMEMBERED = 2600
 CELLS_EVALUATED = 40_000
 # Measuring may take this many seconds, and then this share of the run's time.
 _FREE_SECONDS, _SHARE = 0.25, 0.08
+_WAITING_BYTES = 64_000_000
 
 # The exact answer if it can be had without a wait.
 Answers = Callable[[MDP, Target], Answer | None]
@@ -72,6 +73,7 @@ class Curves:
         self._values: list[Array | dict[int, float]] = []
         self._episodes: Episodes | None = None
         self._policy: Mask | None = None
+        self._unanswered: list[tuple[int, Target, Tables]] = []
         self._since = 0
         self._allowance = _FREE_SECONDS
         self._series: tuple[int | None, Series] | None = None
@@ -90,7 +92,7 @@ class Curves:
         kept = int(np.searchsorted(self._points["ticks"], run.count("ticks"), "right"))
         self._points, self._values, self._series = self._points[:kept], self._values[:kept], None
         self._since = run.count(run.algorithm.axis)
-        self.next_x, self._episodes = self._since + 1, None
+        self.next_x, self._episodes, self._unanswered = self._since + 1, None, []
 
     def keep_episodes(self, run: Run) -> None:
         """To be called before going back, as the run's own log goes back with it."""
@@ -108,13 +110,24 @@ class Curves:
         started, tables = time.thread_time(), run.tables()
         point = np.full(1, np.nan, POINT)
         point["ticks"], point["x"], point["estimate"] = ticks, x, run.mdp.start_value(tables.values)
-        if answer := self._answers(run.mdp, measures.target_of(run)):
-            point["error"] = measures.error(run, tables, answer)
         (self._measure_learner if learns else self._measure_planner)(run, tables, point)
         self._add(point, tables.values)
+        self._unanswered.append(
+            (ticks, measures.target_of(run), Tables(tables.values, tables.q if learns else tables.q[:0].copy()))
+        )
+        self._fill_in_errors(run)
         # The first points pay for loading kernels, which says nothing of the later ones.
         if len(self._points) > 2:
             self._allowance -= time.thread_time() - started
+
+    def _fill_in_errors(self, run: Run) -> None:
+        """The exact answer can come later than the first points: on a large world, or while its kernels compile."""
+        while self._unanswered and (answer := self._answers(run.mdp, self._unanswered[0][1])):
+            ticks, _, tables = self._unanswered.pop(0)
+            self._points, self._series = self._points.copy(), None
+            self._points["error"][self._points["ticks"] == ticks] = measures.error(run, tables, answer)
+        if sum(tables.values.nbytes + tables.q.nbytes for _, _, tables in self._unanswered) > _WAITING_BYTES:
+            del self._unanswered[1::2]
 
     def _measure_learner(self, run: Run, tables: Tables, point: Array) -> None:
         if goal := self._answers(run.mdp, measures.target_of(run) if run.algorithm.predicts else OPTIMUM):
@@ -143,6 +156,8 @@ class Curves:
     def series(self, run: Run) -> Series:
         """The same object for as long as nothing changes, so that the plots can skip it."""
         self.keep_episodes(run)
+        if not run.in_past:
+            self._fill_in_errors(run)
         cell = self.watched
         if self._series is None or self._series[0] != cell:
             kept = self._values if cell is not None else []

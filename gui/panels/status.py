@@ -66,7 +66,8 @@ class Status(QWidget):
         self.setLayout(layout)
         self._waiting = QTimer(self, interval=_NOTICEABLE)
         self._waiting.timeout.connect(self._show)
-        studio.shown.connect(self._refresh)
+        for signal in (studio.shown, studio.view_changed):
+            signal.connect(self._refresh)
         studio.presenting_changed.connect(self._set_type)
         self._set_type()
         self._refresh()
@@ -87,6 +88,9 @@ class Status(QWidget):
 
     def _show(self) -> None:
         snapshot, (words, tone, message) = self._studio.snapshot, standing(self._studio)
+        view = self._studio.view
+        if view.hides_values and not view.arrows and view.source != "run":
+            snapshot, words = None, ""
         self.caption.setText(snapshot.caption if snapshot else "")
         if words != self.verdict.text():
             palette = self.palette()

@@ -13,7 +13,7 @@ from engine.files.opened import Opened
 LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
 PLAIN = Qt.KeyboardModifier.NoModifier
 # On a fresh machine, the first wait includes compiling.
-PATIENCE = 180_000
+PATIENCE = 120_000
 
 
 def pixels(widget):
@@ -59,9 +59,12 @@ class User:
         return snapshot.mdp.grid(snapshot.values)
 
     def focus(self):
-        self.window.activateWindow()
+        def is_active():
+            self.window.activateWindow()
+            return self.window.isActiveWindow()
+
         self.window.canvas.setFocus()
-        self.wait_until(self.window.isActiveWindow)
+        return self.wait_until(is_active)
 
     def wait_until(self, condition):
         self.qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE)
@@ -159,5 +162,5 @@ class User:
             self.wait_until(lambda: not waiting)
         finally:
             timer.stop()
-        if self.window.isVisible():
+        if self.application and self.window.isVisible():
             self.focus()

@@ -6,6 +6,7 @@ from PySide6.QtGui import QPainter
 from engine.arrays import Array
 from engine.language import tr
 from engine.world.rules import OFFSET, Action
+from engine.world.world import Cell
 from gui.canvas import marks
 from gui.canvas.colours import is_dark, packed
 from gui.canvas.frame import INKS, SMALLEST_FOR_ARROWS, SMALLEST_FOR_NUMBERS, Frame, font_of, groups, pen
@@ -82,9 +83,10 @@ def draw_state_names(frame: Frame) -> None:
     names = [f"s{each}" for each in (numbers[rows, columns] + world.state_number((area.top, 0))).tolist()]
     size = min(max(frame.size * 0.15, _SMALLEST_TYPE), frame.size * 0.8 / max(map(len, names), default=1))
     xs, ys = frame.centres(rows, columns, (-0.44, -0.35))
-    is_plain = frame.crop(world.cells)[rows, columns] == 0
+    # Beside the emblem, where there is one.
+    xs += (frame.crop(world.cells)[rows, columns] != Cell.FLOOR.value) * 0.23 * frame.size
     xs += np.array([len(name) for name in names]) * size * _LETTER_WIDTH / 2 + 1
-    frame.write(xs, ys + ~is_plain * 0.22 * frame.size, names, font_of(size), frame.on_dark[rows, columns])
+    frame.write(xs, ys, names, font_of(size), frame.on_dark[rows, columns])
 
 
 def draw_wedges(frame: Frame) -> None:
