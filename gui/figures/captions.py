@@ -4,7 +4,8 @@ from engine.algorithms.base import Unit
 from engine.algorithms.learner import Learner
 from engine.comparisons.contenders import spelled
 from engine.language import tr
-from engine.runs.snapshot import Moment
+from engine.runs.snapshot import Moment, Snapshot
+from engine.view import Heat
 from gui.run_curves import UNIT_NAMES
 
 
@@ -12,6 +13,15 @@ def progress_text(moment: Moment) -> str:
     units: tuple[Unit, ...] = ("episodes", "steps") if isinstance(moment.algorithm, Learner) else ("sweeps",)
     counts = (tr("{name}: {value}", name=tr(UNIT_NAMES[unit]), value=f"{moment.counts[unit]:,}") for unit in units)
     return " · ".join([tr(moment.algorithm.title), *counts])
+
+
+def values_text(snapshot: Snapshot, heat: Heat) -> str:
+    """Away from the window's controls, errors and visits must not be taken for the values."""
+    if heat == "visits" and snapshot.cell_visits is not None:
+        return tr("Visits to each cell")
+    if heat == "error" and snapshot.moment and snapshot.errors is not None:
+        return tr("Errors against {target}", target=tr(snapshot.moment.target_label))
+    return snapshot.caption
 
 
 def settings_note(moment: Moment) -> str:

@@ -12,7 +12,7 @@ from engine.view import View
 from gui.canvas.frame import SMALLEST_FOR_ARROWS
 from gui.canvas.picture import draw_scene, margins
 from gui.canvas.scene import Scene
-from gui.figures.captions import progress_text, settings_note
+from gui.figures.captions import progress_text, settings_note, values_text
 from gui.figures.output import Figure, image_of
 from gui.figures.sheet import captioned
 from gui.words import rules_summary
@@ -57,7 +57,7 @@ def grid_figure(scene: Scene, cell: int | None = None, has_words: bool = True) -
     cell, snapshot = cell or cell_size(scene), scene.snapshot
     if not has_words:
         return captioned(bare_grid(scene, cell), scene.theme, "")
-    captions, notes = [snapshot.caption if snapshot else ""], [rules_summary(scene.world)]
+    captions, notes = [values_text(snapshot, scene.view.heat) if snapshot else ""], [rules_summary(scene.world)]
     if snapshot and snapshot.moment:
         captions, notes = [progress_text(snapshot.moment), *captions], [*notes, settings_note(snapshot.moment)]
     if snapshot and snapshot.status == "unbounded":

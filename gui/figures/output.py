@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QMarginsF, QPointF, QRectF, QSize, QSizeF
+from PySide6.QtCore import QBuffer, QMarginsF, QPointF, QRectF, QSize, QSizeF, Qt
 from PySide6.QtGui import QImage, QImageWriter, QPageSize, QPaintDevice, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 
@@ -45,12 +45,17 @@ def check_suffix(path: Path, *suffixes: str) -> None:
 
 def image_of(figure: Figure, side: int | None = None) -> QImage:
     zoom = side / figure.side if side else _SHARPNESS if figure.side * _SHARPNESS <= _LARGEST_SHARP_SIDE else 1
-    image = QImage((figure.size * zoom).expandedTo(QSize(1, 1)), QImage.Format.Format_RGB32)
+    # Small print is more readable shrunk than drawn small.
+    density = max(zoom, 1)
+    image = QImage(figure.size * density, QImage.Format.Format_RGB32)
     image.fill("white")
-    # Qt takes no ratio under 1. Above it, the ratio lets the grid draw its marks at full sharpness.
-    image.setDevicePixelRatio(max(zoom, 1))
-    _paint(figure, image, min(zoom, 1), QSizeF(image.size()) / zoom)
+    image.setDevicePixelRatio(density)
+    _paint(figure, image, 1, QSizeF(image.size()) / density)
     image.setDevicePixelRatio(1)
+    if zoom < 1:
+        image = image.scaled(
+            (figure.size * zoom).expandedTo(QSize(1, 1)), mode=Qt.TransformationMode.SmoothTransformation
+        )
     dots_per_metre = round(_DOTS_PER_INCH * zoom / 0.0254)
     image.setDotsPerMeterX(dots_per_metre)
     image.setDotsPerMeterY(dots_per_metre)

@@ -13,13 +13,13 @@ from engine.errors import InputError
 from engine.language import tr
 from engine.runs.history import RecordedRun
 from engine.runs.measures import exact_answer
-from engine.runs.snapshot import Snapshot, snapshot_of_run
+from engine.runs.snapshot import SMALL_WORLD, Snapshot, snapshot_of_run
 from engine.view import View
 from engine.world.edits import Area
 
 USUAL_FRAMES = 60
-# So many moments are looked at for each frame that is kept.
-_CANDIDATES = 3
+# So many moments are looked at for each frame that is kept, in a world of up to so many cells.
+_CANDIDATES, _QUICK_CELLS = 3, 100_000
 _EDITS_FOLLOWED = 8
 # This share of the frames is spread evenly over the candidates, so that quiet stretches are not skipped.
 _EVEN_SHARE = 0.2
@@ -45,12 +45,14 @@ class Replay:
 
     def snapshot(self, tick: int, view: View, has_actions: bool, checkpoint: Callable[[], None]) -> Snapshot:
         self._seek("ticks", tick, checkpoint)
-        return self._snapshot(view, has_actions, checkpoint, thorough=True)
+        # As in the window, a large world is searched for its greedy path only where the run comes to rest.
+        thorough = self._run.world.cells.size <= SMALL_WORLD or not self._run.in_past
+        return self._snapshot(view, has_actions, checkpoint, thorough)
 
     def storyboard(self, view: View, has_actions: bool, frames: int, report: Callable[..., None]) -> Storyboard:
         """`report` is called often, at times with the share done. It may raise Cancelled."""
         run, unit = self._run, self._unit()
-        counts = self._candidates(unit, frames * _CANDIDATES)
+        counts = self._candidates(unit, frames * (_CANDIDATES if run.world.cells.size <= _QUICK_CELLS else 1))
         stops: list[tuple[Unit, int]] = [(unit, each) for each in counts]
         stops = [("ticks", run.earliest["ticks"]), *stops, ("ticks", run.furthest["ticks"])]
         plain = structs.replace(view, path=False, mistakes=False, cell=None)

@@ -77,6 +77,12 @@ def test_render_draws_the_painted_policy_and_a_sweep(tmp_path):
     assert "0.90 1.90 1.90 1.90" in words(path) and "Zhao" not in words(path)
 
 
+@pytest.mark.parametrize(("heat", "caption"), [("error", "Errors against the optimal"), ("visits", "Visits to each")])
+def test_the_caption_says_what_the_numbers_are(tmp_path, heat, caption):
+    assert render(ZHAO, "-o", tmp_path / "a.svg", "--algorithm", "q-learning", "--steps", 99, "--heatmap", heat) == 0
+    assert caption in words(tmp_path / "a.svg") and "Estimates" not in words(tmp_path / "a.svg")
+
+
 def test_render_takes_a_size_a_theme_and_a_number_of_frames(tmp_path):
     assert render(ZHAO, "-o", tmp_path / "a.png", "--size", 900, "--theme", "dark") == 0
     image = Image.open(tmp_path / "a.png")
@@ -211,8 +217,8 @@ def test_a_large_world_has_arrows_beyond_the_visible_cells(user, tmp_path, sourc
     for has_arrows in (True, False):
         user.studio.set_view(arrows=has_arrows)
         pictures.append(np.asarray(Image.open(export(user.rest(), "The grid as a figure…", tmp_path / "a.png"))))
-    # Arrows alone make the difference, and they span 200 by 60 cells of 24 pixels.
+    # Arrows alone make the difference, and they span 200 by 60 cells of 12 pixels.
     is_arrow = (pictures[0] != pictures[1]).any(axis=2)
     top, left = np.flatnonzero(is_arrow.any(axis=1))[0], np.flatnonzero(is_arrow.any(axis=0))[0]
-    by_cell = is_arrow[top : top + 60 * 24, left : left + 200 * 24].reshape(60, 24, 200, 24).any(axis=(1, 3))
+    by_cell = is_arrow[top : top + 60 * 12, left : left + 200 * 12].reshape(60, 12, 200, 12).any(axis=(1, 3))
     assert by_cell.sum() >= cells.size - 1
