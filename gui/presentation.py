@@ -66,7 +66,7 @@ class Presentation(QObject):
         has_panel = studio.view.panel != "setup"
         window.side.setHidden(studio.is_presenting and not has_panel)
         # Exact values have no run, so the grid takes the room of the transport and the curves.
-        window.stage.widget(1).setHidden(studio.view.source != "run" or (studio.is_presenting and has_panel))
+        window.below_grid.setHidden(studio.view.source != "run" or (studio.is_presenting and has_panel))
         if studio.is_presenting:
             method = [tr(studio.runner.algorithm.title)] * (studio.view.source == "run")
             self.footer.setText(" · ".join([*method, rules_summary(studio.world)]))

@@ -5,7 +5,7 @@ import math
 import unicodedata
 from collections.abc import Callable, Mapping
 from fractions import Fraction
-from typing import Any
+from typing import Any, TypeVar
 
 from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QAction, QKeySequence, QMouseEvent, QPalette, QWheelEvent
@@ -14,12 +14,14 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QLineEdit,
+    QMenu,
     QMessageBox,
     QSizePolicy,
     QSlider,
     QStyle,
     QToolButton,
     QToolTip,
+    QVBoxLayout,
     QWidget,
 )
 from superqt import QCollapsible
@@ -28,8 +30,10 @@ from engine.language import tr
 from gui.theme import icon
 from gui.words import number
 
+W = TypeVar("W", bound=QWidget)
 
-def described(widget: QWidget, name: str, tip: str = "") -> Any:
+
+def described(widget: W, name: str, tip: str = "") -> W:
     widget.setAccessibleName(name)
     # As rich text, a tip wraps.
     widget.setToolTip(f"<qt>{html.escape(tip)}</qt>" if len(tip) > 60 else tip or name)
@@ -58,6 +62,23 @@ def row(*widgets: QWidget | None, spacing: int = 4) -> QHBoxLayout:
     for widget in widgets:
         layout.addStretch() if widget is None else layout.addWidget(widget)
     return layout
+
+
+def column(parent: QWidget, spacing: int) -> QVBoxLayout:
+    layout = QVBoxLayout(parent)
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setSpacing(spacing)
+    return layout
+
+
+def menu_button(text: str) -> QToolButton:
+    """With an empty menu, to be filled."""
+    button = described(QToolButton(autoRaise=True), text)
+    button.setText(f"{text} ")  # Room for the arrow.
+    button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+    button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    button.setMenu(QMenu(button))
+    return button
 
 
 def folded(title: str, content: QWidget) -> QCollapsible:

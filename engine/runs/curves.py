@@ -12,6 +12,7 @@ from engine.arrays import Array, Floats, Mask
 from engine.mdp.bellman import best_actions
 from engine.mdp.model import MDP
 from engine.runs import measures
+from engine.runs.history import RecordedRun
 from engine.runs.measures import OPTIMUM, Answer
 from engine.runs.run import Run
 
@@ -57,7 +58,7 @@ def episodes_of(run: Run) -> Episodes:
     before = np.maximum(np.arange(len(log)) + 1 - max(1, max(10, count // 50) // width), 0)
 
     def trailing_sum(totals: Floats) -> Floats:
-        return totals - np.append(0, totals)[before]
+        return np.subtract(totals, np.append(0, totals)[before])
 
     smoothed = {
         name: trailing_sum(log[field].cumsum()) / trailing_sum(number)
@@ -153,7 +154,7 @@ class Curves:
         else:
             self._values.append({} if self.watched is None else {self.watched: values[self.watched]})
 
-    def series(self, run: Run) -> Series:
+    def series(self, run: RecordedRun) -> Series:
         """The same object for as long as nothing changes, so that the plots can skip it."""
         self.keep_episodes(run)
         if not run.in_past:

@@ -208,7 +208,7 @@ class Player:
             self._paced_at = now
             if self._owed < 1:
                 return max((1 - self._owed) / rate, 0.005)
-            until = until._replace(**{unit: min(getattr(until, unit), before + int(self._owed))})  # type: ignore[arg-type]
+            until = _no_later(until, unit, before + int(self._owed))
         arrived = self._advance(run, until)
         self._owed = max(0.0, self._owed - (run.count(unit) - before))
         if arrived and ((run.finish and not run.in_past) or run.count(axis) >= self._limit):
@@ -222,7 +222,7 @@ class Player:
             curves.measure(run)
         started, goal = time.perf_counter(), getattr(until, axis)
         due = goal if was_in_past else min(goal, max(curves.next_x, run.count(axis) + 1))
-        arrived = run.work_toward(until._replace(**{axis: due}))
+        arrived = run.work_toward(_no_later(until, axis, due))
         now = time.perf_counter()
         curves.note_work(now - started)
         at_point = arrived and run.count(axis) >= due
@@ -257,7 +257,12 @@ class Player:
         return max(count / max(getattr(self._goal, unit), 1) for unit, count in run.counts().items())
 
     def driven(self) -> Driven | None:
-        return self._drive and Driven(self._drive.moves, self._drive.agent, self._drive.run is self.run)
+        drive = self._drive
+        return Driven(drive.moves, drive.agent, drive.run is self.run) if drive else None
+
+
+def _no_later(until: Until, unit: Unit, count: int) -> Until:
+    return until._replace(**{unit: min(getattr(until, unit), count)})  # type: ignore[arg-type]
 
 
 def _is_set_up(run: RecordedRun, setup: Setup) -> bool:

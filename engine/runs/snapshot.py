@@ -82,10 +82,10 @@ class Snapshot:
     @cached_property
     def is_known(self) -> Mask:
         """The cells that have a value: the states, less those that a learner has yet to visit."""
-        known = np.append(self.world.is_state, False)
+        known: Mask = np.append(self.world.is_state, False)
         if self.cell_visits is None or generalises(self.moment):
             return known
-        return known & ((self.cell_visits > 0) | ~self.mdp.model.can_act)
+        return np.logical_and(known, (self.cell_visits > 0) | ~self.mdp.model.can_act)
 
     @property
     def learns_each_pair(self) -> bool:
@@ -178,7 +178,7 @@ def snapshot_of_run(
         paths = _paths(mdp, np.where(undecided, -1, result.policy), values) if has_path else []
     moment = moment_of(run)
     if tables.visits is not None and not generalises(moment):
-        best &= tables.visits.any(axis=1)[:, None]
+        best &= tables.visits.any(axis=1, keepdims=True)
 
     errors = mistakes = None
     if view.heat == "error" and (answer := answers(mdp, measures.target_of(run))):

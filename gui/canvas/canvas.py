@@ -190,7 +190,7 @@ class Canvas(GridView):
         studio, theme = self._studio, self.scene.theme
         if studio.flagged is not None and studio.flagged.shape == self.scene.world.shape and placement.size >= 2:
             frame = Frame(painter, self.scene, placement)
-            frame.stamp(*frame.crop(studio.flagged).nonzero(), marks.cross, theme.focus)
+            frame.stamp_over(frame.crop(studio.flagged), marks.cross, theme.focus)
         painter.setBrush(Qt.BrushStyle.NoBrush)
         if area := studio.selection:
             for colour, width in ((theme.base, 7), (theme.text, 3)):

@@ -66,8 +66,8 @@ class Frame:
 
     @cached_property
     def scale(self) -> Scale | None:
-        levels = self.snapshot and self.snapshot.levels(self.view.heat)
-        return levels and Scale.over(self.theme, self.scene.levels or levels, self.view.heat == "visits")
+        levels = self.snapshot.levels(self.view.heat) if self.snapshot else None
+        return Scale.over(self.theme, self.scene.levels or levels, self.view.heat == "visits") if levels else None
 
     def crop(self, grid: Array) -> Array:
         return grid[self.area.slices]
@@ -122,6 +122,10 @@ class Frame:
         side = max(1, round(self.size * self.density))
         self._copy(_pixmap(f"{mark.__qualname__}{variant}{side}", side, side, lambda on: draw(on, side)), xs, ys)
 
+    def stamp_over(self, cells: Mask, mark: Mark, *variant: Hashable) -> None:
+        rows, columns = np.nonzero(cells)
+        self.stamp(rows, columns, mark, *variant)
+
     def _copy(self, pixmap: QPixmap, xs: Array, ys: Array) -> None:
         """Centred on each point, to the nearest whole pixel."""
         width, height, density = pixmap.width(), pixmap.height(), self.density
@@ -131,7 +135,7 @@ class Frame:
         table[:, 0] = (np.floor(xs * density - width / 2 + 0.5) + width / 2) / density
         table[:, 1] = (np.floor(ys * density - height / 2 + 0.5) + height / 2) / density
         table[:, 2:] = 0, 0, width, height, 1 / density, 1 / density, 0, 1
-        self.painter.drawPixmapFragments(*fragments.drawargs(), pixmap)
+        self.painter.drawPixmapFragments(*fragments.drawargs(), pixmap)  # type: ignore[call-arg]
 
     def write(self, xs: Array, ys: Array, texts: Sequence[str], font: QFont, on_dark: Mask) -> None:
         """Short texts, each centred on its point."""

@@ -4,7 +4,7 @@ import numpy as np
 import pyqtgraph
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QResizeEvent, QShowEvent
-from PySide6.QtWidgets import QCheckBox, QLabel, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QLabel, QSizePolicy, QWidget
 
 from engine.algorithms.base import Unit
 from engine.language import tr
@@ -14,7 +14,7 @@ from gui.canvas.frame import font_of
 from gui.plots import Plot, key_text
 from gui.run_curves import UNIT_NAMES, curve_titles, drawn_curve
 from gui.studio import Studio
-from gui.widgets import Choice, described, row
+from gui.widgets import Choice, column, described, row
 
 # Milliseconds between redraws. A plot costs more than the grid, and gains less from it.
 _INTERVAL = 100
@@ -46,8 +46,7 @@ class CurvePlot(QWidget):
             self.plot.addItem(item, ignoreBounds=True)
         top = row(self.choice, self.log, self.key)
         top.setStretchFactor(self.key, 1)
-        layout = QVBoxLayout(self, spacing=2)
-        layout.setContentsMargins(0, 0, 0, 0)
+        layout = column(self, spacing=2)
         layout.addLayout(top)
         layout.addWidget(self.plot)
         self.plot.clicked.connect(self._go_to)

@@ -97,9 +97,8 @@ class Drive(Page):
         self.learn.clicked.connect(self.new_episode.trigger)
         self.note = text_label(faint=True)
         self.trajectory = Trajectory()
-        self.table = described(
-            QTableView(showGrid=False, alternatingRowColors=True, wordWrap=False), tr("The episode so far")
-        )
+        self.table = described(QTableView(showGrid=False, wordWrap=False), tr("The episode so far"))
+        self.table.setAlternatingRowColors(True)
         self.table.setModel(self.trajectory)
         self.table.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.table.verticalHeader().hide()

@@ -55,7 +55,7 @@ class Inspector(Page):
         }
         for name, field in self.fields.items():
             field.entered.connect(partial(self._paint, name))
-        winds = {None: tr("none"), **{index: action_label(ACTIONS[index]) for index in range(4)}}
+        winds: dict[int | None, str] = {None: tr("none"), **{index: action_label(ACTIONS[index]) for index in range(4)}}
         self.wind, self.strength = Choice(tr("Wind"), winds), NumberField(tr("Strength"), 1, MAX_WIND, whole=True)
         self.wind.picked.connect(self._set_wind)
         self.strength.entered.connect(self._set_wind)

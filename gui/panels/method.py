@@ -5,7 +5,7 @@ from itertools import groupby
 from typing import Any
 
 from PySide6.QtGui import QStandardItemModel
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from engine.algorithms.base import Algorithm
 from engine.algorithms.catalogue import CATALOGUE
@@ -14,7 +14,7 @@ from engine.language import tr
 from gui.canvas.frame import font_of
 from gui.panels.settings_form import SettingsForm
 from gui.studio import Studio
-from gui.widgets import Choice, NumberField, text_label
+from gui.widgets import Choice, NumberField, column, text_label
 
 MAX_SEED = 2**32 - 1
 
@@ -56,8 +56,7 @@ class Method(QWidget):
         self._shown: tuple[object, ...] = ()
         self._algorithm: Algorithm[Any] | None = None
         self._summary = text_label(faint=True)
-        self._layout = QVBoxLayout(self, spacing=4)
-        self._layout.setContentsMargins(0, 0, 0, 0)
+        self._layout = column(self, spacing=4)
         self._layout.addWidget(self._summary)
         self.form = SettingsForm(())
         self._layout.addWidget(self.form)
@@ -113,8 +112,7 @@ class MethodHeader(QWidget):
         self.preset = Choice(tr("Settings in use"), preset_names(), tip)
         self.algorithm.picked.connect(self._on_algorithm)
         self.preset.picked.connect(self._on_preset)
-        layout = QVBoxLayout(self, spacing=3)
-        layout.setContentsMargins(0, 0, 0, 0)
+        layout = column(self, spacing=3)
         layout.addWidget(self.algorithm)
         layout.addWidget(self.preset)
         self._shown: tuple[object, ...] = ()

@@ -2,15 +2,14 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QActionGroup
-from PySide6.QtWidgets import QMenu, QToolButton, QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
 from engine.algorithms.learner import Learner
 from engine.language import later, tr
 from engine.view import Heat, Source
 from gui.studio import Studio
-from gui.widgets import Choice, SlidingNumber, action, button_for, described, row, text_label
+from gui.widgets import Choice, SlidingNumber, action, button_for, menu_button, row, text_label
 
 _SOURCES: dict[Source, str] = {
     "run": later("Algorithm"),
@@ -83,10 +82,7 @@ class Overlays(QWidget):
             each.setIconText(tr(_HEATS[heat][1]))
             heat_buttons.append(button_for(each))
             heat_buttons[-1].setMinimumSize(30, 26)
-        more = described(QToolButton(text=tr("Overlays") + " ", autoRaise=True), tr("Overlays"))
-        more.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-        more.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        more.setMenu(QMenu(more))
+        more = menu_button(tr("Overlays"))
         self.add_switches(more.menu())
         quick = [button_for(each) for field, each in self.switches.items() if _SWITCHES[field][1]]
         layout = row(self.source, self._epsilon_label, self.epsilon, None, *heat_buttons, *quick, more, spacing=2)

@@ -21,7 +21,8 @@ class Pad(QWidget):
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(1)
         for index, action in enumerate(ACTIONS):
-            button = self.buttons[action] = described(QToolButton(text=ARROW[action]), tr(ACTION_NAMES[action]))
+            button = self.buttons[action] = described(QToolButton(), tr(ACTION_NAMES[action]))
+            button.setText(ARROW[action])
             button.setCheckable(is_checkable)
             button.setFixedSize(side, side)
             button.setFocusPolicy(Qt.FocusPolicy.TabFocus)

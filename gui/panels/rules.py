@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from engine.language import later, tr
 from engine.world import edits
@@ -13,7 +13,7 @@ from engine.world.world import World
 from gui.panels.pad import Pad
 from gui.panels.settings_form import check_box, form
 from gui.studio import Studio
-from gui.widgets import Choice, SlidingNumber, folded, heading, row
+from gui.widgets import Choice, SlidingNumber, column, folded, heading, row
 from gui.words import SLIP_NAMES
 
 _REWARDS = {
@@ -110,8 +110,7 @@ class Rules(QWidget):
         rest.addRow(self.boxes["gusty"])
         more.setLayout(rest)
         self.fold = folded(tr("Actions and more rules"), more)
-        layout = QVBoxLayout(self, spacing=3)
-        layout.setContentsMargins(0, 0, 0, 0)
+        layout = column(self, spacing=3)
         layout.addLayout(row(heading(tr("Rules")), None, self.preset))
         layout.addLayout(common)
         layout.addWidget(self.fold)

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QFormLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QWidget
 
 from engine.algorithms.settings import Setting, Settings, Value
 from engine.language import tr
-from gui.widgets import Choice, NumberField, SlidingNumber, described, folded
+from gui.widgets import Choice, NumberField, SlidingNumber, column, described, folded
 
 Control = Choice | QCheckBox | NumberField | SlidingNumber
 
@@ -48,8 +48,7 @@ class SettingsForm(QWidget):
         more = QWidget()
         more.setLayout(self.rest)
         self.fold = folded(tr("More settings"), more)
-        layout = QVBoxLayout(self, spacing=2)
-        layout.setContentsMargins(0, 0, 0, 0)
+        layout = column(self, spacing=2)
         layout.addLayout(common)
         layout.addWidget(self.fold)
 

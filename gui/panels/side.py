@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QActionGroup
-from PySide6.QtWidgets import QFrame, QMenu, QScrollArea, QSizePolicy, QStackedWidget, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QScrollArea, QSizePolicy, QStackedWidget, QWidget
 
 from engine.language import later, tr
 from engine.view import Panel
@@ -15,7 +15,7 @@ from gui.panels.method import Method, MethodHeader
 from gui.panels.page import Page
 from gui.panels.rules import Rules
 from gui.studio import Studio
-from gui.widgets import action, button_for, described, row, text_label
+from gui.widgets import action, button_for, column, menu_button, row, text_label
 from gui.words import rules_summary
 
 _TABS: dict[Panel, str] = {
@@ -60,10 +60,8 @@ class Side(QWidget):
         for each in self.tabs.values():
             each.setCheckable(True)
             group.addAction(each)
-        self._theory = described(QToolButton(text=tr("Theory") + " ", autoRaise=True, checkable=True), tr("Theory"))
-        self._theory.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-        self._theory.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self._theory.setMenu(QMenu(self._theory))
+        self._theory = menu_button(tr("Theory"))
+        self._theory.setCheckable(True)
         self._theory.menu().addActions([self.tabs[panel] for panel in _THEORY])
         self._stack, self._tab_row = QStackedWidget(), QWidget()
         buttons = [*(button_for(self.tabs[panel]) for panel in _TABS), self._theory]
@@ -71,7 +69,7 @@ class Side(QWidget):
             button.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
             button.setMinimumHeight(26)
         self._tab_row.setLayout(row(*buttons, spacing=0))
-        layout = QVBoxLayout(self, spacing=3)
+        layout = column(self, spacing=3)
         layout.setContentsMargins(4, 4, 4, 0)
         rule = QFrame(frameShape=QFrame.Shape.HLine, frameShadow=QFrame.Shadow.Sunken)
         for widget in (self.header, self.summary, self._tab_row, rule, self._stack):
@@ -87,7 +85,8 @@ class Side(QWidget):
 
     def page(self, panel: Panel) -> QWidget:
         if panel not in self._areas:
-            area = self._areas[panel] = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+            area = self._areas[panel] = QScrollArea(widgetResizable=True)
+            area.setFrameShape(QFrame.Shape.NoFrame)
             area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
             area.setWidget(self.makers[panel](self._studio))
             self._stack.addWidget(area)

@@ -57,7 +57,8 @@ class Status(QWidget):
         self.caption, self.verdict = text_label(wraps=False), text_label(wraps=False)
         self.caption.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         # Over the grid, because a new line above it would move the cells under the brush.
-        self.message = QLabel(canvas, wordWrap=True, textFormat=Qt.TextFormat.PlainText, margin=5, visible=False)
+        self.message = QLabel(canvas, wordWrap=True, textFormat=Qt.TextFormat.PlainText, margin=5)
+        self.message.hide()
         self.message.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.message.setStyleSheet(f"background: {studio.theme.window}; color: {studio.theme.warning}")
         layout = row(self.caption, self.verdict, spacing=12)

@@ -187,9 +187,15 @@ class Transport(QWidget):
         moment, edits = runner.snapshot and runner.snapshot.moment, runner.timeline.edits if runner.timeline else []
         parts = []
         if moment and isinstance(moment.algorithm, Learner):
-            parts = [tr("step {steps:,} · episode {episodes:,}", **moment.counts)]
+            parts = [
+                tr(
+                    "step {steps:,} · episode {episodes:,}",
+                    steps=moment.counts["steps"],
+                    episodes=moment.counts["episodes"],
+                )
+            ]
         elif moment:
-            parts = [tr("sweep {sweeps:,}", **moment.counts)]
+            parts = [tr("sweep {sweeps:,}", sweeps=moment.counts["sweeps"])]
         if moment and (past := [edit for edit in edits if edit["ticks"] <= moment.counts["ticks"]]):
             parts.append(tr("edited at {count:,}", count=past[-1][moment.algorithm.axis]))
         self.counter.setText(" · ".join(parts))

@@ -49,7 +49,7 @@ class Autosave(QObject):
             self._timer.start()
         elif document.is_modified and self.draft.claim():
             draft, world, run = self.draft, document.world, self._studio.own_run
-            origin = Origin(document.path and os.fsencode(document.path.absolute()), document.stamp)
+            origin = Origin(os.fsencode(document.path.absolute()) if document.path else None, document.stamp)
             self._has_written = True
             self._job.start(lambda _: draft.write(world, run, origin))
 

@@ -95,12 +95,14 @@ def pause(seconds):
 
 @contextmanager
 def program():
-    with tempfile.TemporaryDirectory() as folder:
-        with mock.patch.object(preferences.platformdirs, "user_config_path", lambda *_: Path(folder)):
-            user = User(Waiting(), Application(preferences.Preferences(language="en")))
-            user.focus()
-            yield user.rest()
-            user.quit()
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        mock.patch.object(preferences.platformdirs, "user_config_path", lambda *_: Path(folder)),
+    ):
+        user = User(Waiting(), Application(preferences.Preferences(language="en")))
+        user.focus()
+        yield user.rest()
+        user.quit()
 
 
 def generated(kind, side, gamma=0.99):

@@ -104,5 +104,5 @@ def draw_mistakes(frame: Frame) -> None:
     if frame.snapshot and frame.snapshot.mistakes is not None and frame.view.mistakes:
         if frame.size >= 2:
             wrong = frame.by_cell(frame.snapshot.mistakes & frame.snapshot.is_known)
-            frame.stamp(*np.nonzero(wrong), marks.cross, frame.theme.focus)
+            frame.stamp_over(wrong, marks.cross, frame.theme.focus)
         frame.legend[tr("not optimal")] = marks.cross, (frame.theme.focus,)

@@ -39,7 +39,7 @@ def _draw_beacons(frame: Frame) -> None:
     """A lone start or goal must be found even when it is smaller than a pixel."""
     for kind, mask in ((Cell.START, frame.world.is_start), (Cell.GOAL, frame.world.is_goal)):
         if np.count_nonzero(mask) <= _BEACONS:
-            for index in np.flatnonzero(mask):
+            for index in np.flatnonzero(mask).tolist():
                 centre = frame.placement.centre(frame.world.position(index))
                 frame.mark_at(centre, _BEACON_SIZE * frame.scene.scale / 2, marks.emblem, kind)
 
@@ -55,7 +55,7 @@ def draw_rewards(frame: Frame) -> None:
     if frame.size < _SMALLEST_FOR_REWARDS or _is_crowded(frame):
         for is_gain, rows, columns in groups(rewards >= 0, ~np.isnan(painted) & can_pay):
             frame.stamp(rows, columns, marks.coin, is_gain)
-        frame.stamp(*np.nonzero((spread > 0) & can_pay), marks.noise)
+        frame.stamp_over((spread > 0) & can_pay, marks.noise)
         return
     is_special = (rewards != world.rewards.floor) | ~np.isnan(painted) | (spread > 0)
     for key, rows, columns in groups(rewards + 1j * np.nan_to_num(spread), is_special & can_pay):
