@@ -12,6 +12,8 @@ from engine.algorithms.base import Target
 from engine.comparisons.axes import advance_to
 from engine.comparisons.comparison import Comparison
 from engine.comparisons.seeds import compiled
+from engine.exact.policy import tied_actions
+from engine.language import tr
 from engine.runs import measures
 from engine.runs.history import RecordedRun
 from engine.runs.snapshot import SMALL_WORLD, Exact, Snapshot, snapshot_of_run
@@ -65,13 +67,22 @@ class Lockstep:
 
     def target_snapshots(self, view: View, visible: Area | None = None) -> list[Snapshot]:
         """The exact answer that each run converges to."""
-        for run in self.runs:
-            target = measures.target_of(run)
-            if run not in self._targets or self._targets[run][0] != target:
-                source = "painted-policy" if target.kind == "painted" else "optimum"
-                asked = structs.replace(view, source=source, epsilon=target.epsilon)
-                self._targets[run] = target, Exact(run.mdp, asked, self._checkpoint)
-        return [self._targets[run][1].snapshot(view, visible) for run in self.runs]
+        return [self._target_snapshot(run, view, visible) for run in self.runs]
+
+    def _target_snapshot(self, run: RecordedRun, view: View, visible: Area | None) -> Snapshot:
+        target, mdp = measures.target_of(run), run.mdp
+        if run not in self._targets or self._targets[run][0] != target:
+            source = "painted-policy" if target.kind == "painted" else "optimum"
+            asked = structs.replace(view, source=source, epsilon=target.epsilon)
+            self._targets[run] = target, Exact(mdp, asked, self._checkpoint)
+        snapshot = self._targets[run][1].snapshot(view, visible)
+        if type(target) is Target:
+            return snapshot
+        # A method with a target of its own kind, such as SAC's soft optimum, which `Exact` does not know.
+        answer = measures.exact_answer(mdp, target, self._checkpoint)
+        q, best = (mdp.grid(table)[snapshot.area.slices] for table in (answer.q, tied_actions(mdp, answer.q)))
+        caption = tr("Exact: {target}", target=tr(target.label))
+        return Snapshot(mdp, answer.values, snapshot.area, q, best, caption)
 
 
 def difference(first: Snapshot, second: Snapshot) -> Snapshot:

@@ -1,5 +1,6 @@
 """What a comparison can measure, and a run's score at each point of the axis."""
 
+import threading
 from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache, partial
 from typing import Any, Literal
@@ -51,7 +52,12 @@ class Scorer:
         self._measure, self._axis, self._points = measure, axis, points
         # While ε decays an on-policy method's target moves, and it moves the same way on every seed.
         kept = _ANSWER_BYTES // mdp.model.mean_reward.nbytes
-        self._answer = lru_cache(kept)(partial(measures.exact_answer, mdp, checkpoint=checkpoint))
+        self._answers = lru_cache(kept)(partial(measures.exact_answer, mdp, checkpoint=checkpoint))
+        self._solving = threading.Lock()
+
+    def _answer(self, run: Run) -> measures.Answer:
+        with self._solving:  # Or every thread would solve for the same answer.
+            return self._answers(measures.target_of(run))
 
     def scores(self, run: Run) -> Floats:
         """Takes a new run to the last point."""
@@ -70,9 +76,9 @@ class Scorer:
             if self._measure == "estimate":
                 score = run.mdp.start_value(tables.values)
             elif self._measure == "error":
-                score = measures.error(run, tables, self._answer(measures.target_of(run)))
+                score = measures.error(run, tables, self._answer(run))
             elif self._measure == "value-error":
-                gaps = measures.value_errors(run, tables.values, self._answer(measures.target_of(run)))
+                gaps = measures.value_errors(run, tables.values, self._answer(run))
                 score = _root_mean_square(gaps[run.mdp.model.acting])
             elif (policy := best_actions(tables.greedy_by).tobytes()) != greedy:
                 greedy, score = policy, measures.greedy_value(run, tables)

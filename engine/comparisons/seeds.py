@@ -4,6 +4,7 @@ import os
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -18,22 +19,33 @@ from engine.mdp.model import MDP
 from engine.runs.run import Run
 
 _REPORT_SECONDS = 0.05
+# A run takes some 60 bytes for each state-action pair, so a huge world gets fewer threads.
+_PAIRS_AT_ONCE = 20_000_000
 
 # Given the share of the work that is done, and the seeds finished so far. It may raise to stop the work.
 Report = Callable[[float, Results], None]
 
 
+# By the id of its world, which it keeps alive.
+_in_use: WeakValueDictionary[int, MDP] = WeakValueDictionary()
+_compiling = threading.Lock()
+
+
 def compiled(entrants: Sequence[Entrant]) -> list[MDP]:
-    """Entrants in one world share its MDP, and with it the exact answers that they are measured against."""
-    mdps: list[MDP] = []
-    for each in entrants:
-        mdps.append(next((mdp for mdp in mdps if mdp.world.acts_as(each.world)), None) or compile_world(each.world))
+    """The runs in one world share its MDP, and with it the exact answers that they are measured against."""
+    mdps = []
+    with _compiling:
+        for world in (each.world for each in entrants):
+            known = next((mdp for mdp in _in_use.values() if mdp.world.acts_as(world)), None)
+            mdps.append(known or _in_use.setdefault(id(world), compile_world(world)))
     return mdps
 
 
 def run_seeds(comparison: Comparison, report: Report | None = None, threads: int | None = None) -> Results:
     """The numbers do not depend on `threads`. None of them outlives the call."""
-    work, threads = _Work(comparison), threads or os.cpu_count() or 1
+    work = _Work(comparison)
+    pairs = max(each.world.cells.size * len(each.world.rules.actions) for each in comparison.entrants)
+    threads = threads or max(1, min(os.cpu_count() or 1, _PAIRS_AT_ONCE // pairs))
     with ThreadPoolExecutor(threads, "seeds") as pool:
         try:
             workers = [pool.submit(work.take_runs) for _ in range(threads)]

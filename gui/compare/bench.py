@@ -16,11 +16,12 @@ from gui.compare.sampling import Sampling
 from gui.document import file_stamp
 from gui.jobs import Checkpoint
 from gui.studio import Studio
+from gui.theme import LIGHT
 
 # Along the run, or against the swept setting: each run's average, or its last score.
 Plotting = Literal["curves", "overall", "end"]
-# With more runs than this, the curves could not be told apart, so only the grids' are drawn.
-MOST_CURVES = 12
+# With more runs than this, colours would repeat, so only the grids' curves are drawn.
+MOST_CURVES = len(LIGHT.lines)
 
 
 def _same_numbers(first: Comparison, second: Comparison) -> bool:
@@ -111,4 +112,4 @@ class Bench(QObject):
 
 
 def _usual_plotting(comparison: Comparison) -> Plotting:
-    return "overall" if len(comparison.entrants) > MOST_CURVES / 2 else "curves"
+    return "overall" if len(comparison.entrants) > MOST_CURVES else "curves"

@@ -33,10 +33,6 @@ def plotted(comparison: Comparison) -> Sequence[int]:
     return range(len(comparison.entrants)) if len(comparison.entrants) <= MOST_CURVES else comparison.shown
 
 
-def colour_of(theme: Theme, place: int) -> str:
-    return theme.lines[place % len(theme.lines)]
-
-
 def chart_of(bench: Bench) -> Chart:
     comparison, digest, is_along = bench.comparison, bench.sampling.digest, bench.plotting == "curves"
     make = _along_the_run if is_along else _by_setting
@@ -56,9 +52,8 @@ def _along_the_run(comparison: Comparison, summary: Summary, theme: Theme) -> _S
     for place, index in enumerate(plotted(comparison)):
         mean, low, high = (part[index] for part in summary)
         hides_another = any(np.allclose(mean, line.y, equal_nan=True) for line, _, _ in found)
-        is_dashed = hides_another or place >= len(theme.lines)
         label = comparison.entrants[index].label
-        found.append((Line(points, mean, colour_of(theme, place), label, is_dashed=is_dashed), low, high))
+        found.append((Line(points, mean, theme.lines[place], label, is_dashed=hides_another), low, high))
     return found
 
 
@@ -70,7 +65,7 @@ def _by_setting(comparison: Comparison, summary: Summary, theme: Theme) -> _Seri
         own = [index for index, each in enumerate(comparison.entrants) if each.contender == contender]
         mean, low, high = (np.broadcast_to(part[own], places.shape) for part in summary)
         first = comparison.entrants[own[0]]
-        line = Line(places, mean, colour_of(theme, contender), first.family, is_dashed=first.swept is None)
+        line = Line(places, mean, theme.lines[contender], first.family, is_dashed=first.swept is None)
         found.append((line, low, high))
     return found
 
@@ -100,7 +95,7 @@ def _title(bench: Bench) -> str:
 def chart_notes(bench: Bench, chart: Chart) -> str:
     """What the lines and the bands are, and what is missing from them."""
     if not (digest := bench.sampling.digest):
-        return bench.sampling.problem
+        return bench.sampling.problem or tr("No seed has finished yet.")
     notes, means = [digest.results.description(bench.band)], np.array([line.y for line in chart.lines])
     if not np.isfinite(means).all():
         notes.append(tr("A gap: some seed has no finite score there."))

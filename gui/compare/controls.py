@@ -36,8 +36,10 @@ class Showing(QWidget):
     def __init__(self, bench: Bench, window: QWidget) -> None:
         super().__init__()
         self._bench = bench
-        tip = tr("Each run's own tables, or the exact answer that it converges to.")
-        self.source = Choice(tr("Values from"), {False: tr("The runs"), True: tr("Their exact limits")}, tip)
+        tip = tr(
+            "Each run's own tables, or the exact answer that it aims at. At ε > 0, a run's max q lies above that v."
+        )
+        self.source = Choice(tr("Values from"), {False: tr("The runs"), True: tr("Their exact targets")}, tip)
         self.heat, self.pair = Choice(tr("Heatmap"), {}), Choice(tr("Difference"), {})
         for choice in (self.heat, self.pair):
             choice.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)

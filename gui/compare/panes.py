@@ -14,7 +14,7 @@ from gui.canvas.frame import Frame
 from gui.canvas.layers.key import draw_colour_bar
 from gui.canvas.scene import Scene
 from gui.compare.bench import Bench
-from gui.compare.chart import colour_of, plotted
+from gui.compare.chart import plotted
 from gui.figures.lettering import Type
 
 BAR_WIDTH, HEADER_HEIGHT = 72, 44
@@ -41,7 +41,7 @@ def panes_of(bench: Bench) -> list[Pane]:
     for grid in grids:
         index, snapshot = comparison.shown[grid], picture.snapshots[grid] if picture else None
         entrant = comparison.entrants[index]
-        colour = colour_of(theme, plotted(comparison).index(index)) if bench.plotting == "curves" else theme.text
+        colour = theme.lines[plotted(comparison).index(index)] if bench.plotting == "curves" else theme.text
         caption = snapshot.caption if snapshot else ""
         if snapshot and snapshot.moment and snapshot.status:
             caption = tr("Finished. {caption}", caption=caption)

@@ -295,3 +295,17 @@ def test_a_difference_matches_actions_by_name_and_marks_where_policies_part():
     # The first world's actions are up, right, down, left.
     assert between.q[0, 2] == pytest.approx([np.nan, 0, np.nan, 0.25 - 2.5], nan_ok=True)
     assert between.mistakes[:4].tolist() == [False, True, True, False]
+
+
+def test_each_run_is_shown_its_own_target():
+    """One step pays 1 whichever of the two actions is taken, so the soft value is 1 + τ ln 2."""
+    world = make(["GSG"], actions=("left", "right"))
+    contenders = Contender("q-learning"), Contender("sac", {"temperature": 0.5})
+    plain, soft = Lockstep(compare(contenders, world=world), 0).target_snapshots(View())
+    assert (plain.values[1], soft.values[1]) == pytest.approx((1, 1 + 0.5 * np.log(2)))
+
+
+def test_the_manuals_file_opens(tmp_path):
+    manual = (Path(__file__).parents[2] / "docs" / "comparing.md").read_text("utf-8")
+    (tmp_path / "c.json").write_text(manual.split("```json")[1].split("```")[0])
+    assert open_comparison(tmp_path / "c.json").entrants[-1].label == "On ice, α = 0.5"

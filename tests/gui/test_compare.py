@@ -138,7 +138,7 @@ def test_zoom_and_hover_are_linked(comparer):
     assert second.placement.size == size
 
 
-def test_the_exact_limits_are_the_books_and_their_difference_is_shown(comparer):
+def test_the_exact_targets_are_the_books_and_their_difference_is_shown(comparer):
     showing = comparer.ready_made("epsilon").window.showing
     comparer.pick(showing.source, True).pick(showing.pair, (0, 1)).rest()
     greedy, exploring, between = (each.mdp.grid(each.values) for each in comparer.snapshots)
