@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import get_args
 
 from engine.algorithms.learner import Learner
-from engine.cli import run as run_command
-from engine.cli.parser import assignment, probability, whole_number
+from engine.cli.parser import probability, whole_number
+from engine.cli.run_arguments import COUNTS, add_run_arguments, advance_as_asked, chosen_run
 from engine.cli.watching import progress
 from engine.cli.world_argument import add_file, load
 from engine.errors import InputError
@@ -49,13 +49,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--cell-size", type=whole_number(1, _LARGEST_CELL), metavar="PIXELS", help=tr("larger cells show more detail"))
     for switch, meaning in _SWITCHES.items():
         add(switch, action="store_true", help=tr(meaning))
-    add("--algorithm", metavar="NAME", help=tr("draw a run of this one, as in run"))
-    limits = parser.add_mutually_exclusive_group()
-    for unit, meaning in run_command._COUNTS.items():
-        limits.add_argument(f"--{unit}", type=whole_number(0, 10**15), metavar="N", help=tr(meaning))
-    add("--seed", type=whole_number(0, 2**64 - 1), metavar="N", help=tr("fixes the random numbers"))
-    add("--set", type=assignment, action="append", default=[], metavar="KEY=VALUE", help=tr("change one setting"))
-    add("--textbook", action="store_true", help=tr("start from the textbook's settings"))
+    add_run_arguments(parser)
     add("--frames", type=whole_number(2, _MOST_FRAMES), metavar="N", help=tr("at most this many in a GIF"))
 
 
@@ -105,7 +99,7 @@ def _asks_for_run(arguments: argparse.Namespace, is_animated: bool) -> bool:
     given = {
         name for name, value in vars(arguments).items() if value is not None and value is not False and value != []
     }
-    is_run = is_animated or bool(given & {"algorithm", "seed", "set", "textbook", *run_command._COUNTS})
+    is_run = is_animated or bool(given & {"algorithm", "seed", "set", "textbook", *COUNTS})
     if "frames" in given and not is_animated:
         raise InputError(tr("--frames: only a .gif has frames"))
     if is_run and (arguments.policy or arguments.epsilon):
@@ -143,12 +137,10 @@ def _view(arguments: argparse.Namespace, is_run: bool, is_animated: bool) -> Vie
 
 
 def _finished_run(arguments: argparse.Namespace, opened: Opened, mdp: MDP) -> RecordedRun:
-    algorithm, settings, seed = run_command._chosen(arguments, opened.run)
+    algorithm, settings, seed = chosen_run(arguments, opened.run)
     if arguments.heatmap == "visits" and not isinstance(algorithm, Learner):
         raise InputError(tr("--heatmap visits: {name} plans with the model, and visits no cell", name=algorithm.name))
     with reading(arguments.file):
         run = RecordedRun(mdp, algorithm.name, settings, seed)
-    asked = next((unit for unit in run_command._COUNTS if getattr(arguments, unit) is not None), None)
-    until = run.after(asked, getattr(arguments, asked)) if asked else run.usual_end()
-    run_command._advance(run, until, asked or algorithm.axis)
+    advance_as_asked(run, arguments)
     return run

@@ -1,0 +1,65 @@
+"""The arguments that choose a run and its length, for `run` and `render`."""
+
+import argparse
+from typing import Any
+
+from engine.algorithms.base import Algorithm, Unit
+from engine.algorithms.catalogue import find
+from engine.algorithms.records import NEVER
+from engine.algorithms.settings import Settings, resolve, with_defaults
+from engine.cli.parser import assignment, whole_number
+from engine.cli.watching import progress
+from engine.errors import InputError
+from engine.files.opened import SavedRun
+from engine.files.reading import reading
+from engine.language import later, tr
+from engine.runs.run import Run
+
+COUNTS: dict[Unit, str] = {
+    "sweeps": later("stop after this many sweeps of a planner"),
+    "steps": later("stop after this many moves of a learner"),
+    "episodes": later("stop after this many episodes"),
+}
+_MOST = 10**15
+
+
+def add_run_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--algorithm", metavar="NAME", help=tr("may be left out if the file has a saved run"))
+    limits = parser.add_mutually_exclusive_group()
+    for unit, meaning in COUNTS.items():
+        limits.add_argument(f"--{unit}", type=whole_number(0, _MOST), metavar="N", help=tr(meaning))
+    parser.add_argument("--seed", type=whole_number(0, 2**64 - 1), metavar="N", help=tr("fixes the random numbers"))
+    parser.add_argument(
+        "--set", type=assignment, action="append", default=[], metavar="KEY=VALUE", help=tr("change one setting")
+    )
+    parser.add_argument("--textbook", action="store_true", help=tr("start from the textbook's settings"))
+
+
+def chosen_run(arguments: argparse.Namespace, saved: SavedRun | None) -> tuple[Algorithm[Any], Settings, int]:
+    """What the arguments leave open comes from the file's saved run, if that is of the same algorithm."""
+    if arguments.algorithm is not None:
+        algorithm = find(arguments.algorithm)
+    elif saved:
+        with reading(arguments.file):
+            algorithm = find(saved.algorithm)
+    else:
+        raise InputError(tr("--algorithm: name one, as the file has no saved run; the algorithms command lists them"))
+    saved = saved if saved and saved.algorithm == algorithm.name else SavedRun()
+    with reading(arguments.file):
+        base = resolve(algorithm.settings, algorithm.textbook if arguments.textbook else saved.settings)
+    settings = resolve(with_defaults(algorithm.settings, base), dict(arguments.set))
+    return algorithm, settings, saved.seed if arguments.seed is None else arguments.seed
+
+
+def asked_unit(arguments: argparse.Namespace) -> Unit | None:
+    return next((unit for unit in COUNTS if getattr(arguments, unit) is not None), None)
+
+
+def advance_as_asked(run: Run, arguments: argparse.Namespace) -> None:
+    asked = asked_unit(arguments)
+    until = run.after(asked, getattr(arguments, asked)) if asked else run.usual_end()
+    unit = asked or run.algorithm.axis
+    total = getattr(until, unit)
+    with progress(tr(run.algorithm.title), None if total == NEVER else total) as report:
+        while not run.work_toward(until):
+            report(run.count(unit))
