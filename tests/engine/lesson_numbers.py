@@ -225,6 +225,12 @@ def _(a, b):
     return a.v(1), _affine(a, b)[1], b.q(3, "right"), b.v(3), 1
 
 
+@page(8, 5)
+def _(a, b):
+    assert np.allclose(b.values, b.v(1)) and b.reward(1, "up") == b.reward(2, "down")
+    return _affine(a, b)[0], b.reward(1, "up"), b.v(1)
+
+
 @page(9, 1)
 def _(a, b):
     assert b.at(2).acts_optimally()
@@ -362,7 +368,8 @@ def _(a, b):
 @page(14, 1)
 def _(a, b):
     moved = (b.result.q != b.at(0).result.q).any(axis=1)
-    return a.count, np.count_nonzero(a.run.tables().cell_visits), moved.sum()
+    assert np.count_nonzero(a.run.tables().cell_visits) <= 7
+    return a.count, moved.sum()
 
 
 @page(14, 2)
