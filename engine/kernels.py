@@ -14,6 +14,7 @@ from collections.abc import Callable
 from functools import cache, cached_property, update_wrapper
 from importlib.metadata import version
 from pathlib import Path
+from secrets import token_hex
 from typing import Any, TypeVar, cast
 
 import platformdirs
@@ -36,6 +37,11 @@ def _source(module: str) -> bytes:
 
 
 @cache
+def _imports(module: str) -> list[str]:
+    return list(dict.fromkeys(found.decode() for found in _ENGINE_IMPORT.findall(_source(module))))
+
+
+@cache
 def module_folder(module: str) -> Path:
     """Where a module's machine code is kept.
 
@@ -45,8 +51,7 @@ def module_folder(module: str) -> Path:
     modules = [module]
     for name in modules:
         digest.update(_source(name))
-        imported = dict.fromkeys(found.decode() for found in _ENGINE_IMPORT.findall(_source(name)))
-        modules.extend(each for each in imported if each not in modules)
+        modules.extend(each for each in _imports(name) if each not in modules)
     return cache_folder() / "kernels" / f"{module}-{digest.hexdigest()[:16]}"
 
 
@@ -78,6 +83,8 @@ class _Compiled:
         self._function = function
         self._options = options
         update_wrapper(self, function)
+        # Read now: after an upgrade under a running program, the file is no longer the code that would be compiled.
+        _source(function.__module__)
 
     @cached_property
     def _dispatcher(self) -> Any:
@@ -90,9 +97,16 @@ class _Compiled:
             usual, numba.config.CACHE_LOCATOR_CLASSES = numba.config.CACHE_LOCATOR_CLASSES, f"{__name__}.CacheLocator"
             try:
                 options = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
-                return numba.njit(self._function, **options, **self._options)
+                dispatcher = numba.njit(self._function, **options, **self._options)
             finally:
                 numba.config.CACHE_LOCATOR_CLASSES = usual
+        if self._options.get("cache"):
+            # numba numbers its files from 1, so two processes that compile a kernel for different argument types at
+            # once would write the same file, and one would later load the other's code and crash.
+            dispatcher._cache._cache_file._data_name_pattern = (
+                f"{self._function.__name__}.{token_hex(6)}.{{number}}.nbc"
+            )
+        return dispatcher
 
     @property
     def _numba_type_(self) -> Any:
