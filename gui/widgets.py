@@ -174,7 +174,8 @@ class Slider(QSlider):
     """A click puts the handle there. The wheel scrolls the panel, and never changes it."""
 
     def __init__(self, name: str, steps: int, tip: str = "") -> None:
-        super().__init__(Qt.Orientation.Horizontal, maximum=steps)
+        super().__init__(Qt.Orientation.Horizontal)
+        self.setMaximum(steps)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         described(self, name, tip)
 

@@ -1,6 +1,7 @@
 """Bytes -> text -> JSON -> a msgspec type, with one-line errors that name the place and the cause."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -18,6 +19,7 @@ MAX_FILE_BYTES = 512_000_000
 # Lists and objects. Each takes twenty times the memory of its text, so the size limit alone is no guard.
 MAX_CONTAINERS = 6_000_000
 MAX_NESTING = 32
+_BYTES_SNIFFED = 1_000_000
 
 T = TypeVar("T")
 
@@ -125,6 +127,15 @@ def _syntax_fault(text: str, error: json.JSONDecodeError) -> str:
     if error.msg.startswith("Expecting ','"):
         return tr("a comma or a closing bracket is missing before {found}", found=shown(rest))
     return tr("this is not valid JSON: {found}", found=shown(rest))
+
+
+def declares_format(path: Path, name: str) -> bool:
+    """Judged by the start of the file, so that one with faults is still reported as what it was meant to be."""
+    if not path.is_file():
+        return False
+    with reading(path), path.open("rb") as file:
+        beginning = as_text(file.read(_BYTES_SNIFFED), "ignore").replace("\\/", "/")
+    return re.search(rf'"format"\s*:\s*"{name}"', beginning, re.IGNORECASE) is not None
 
 
 def check_format(data: Any, newest: dict[str, int], place: str = "") -> str:

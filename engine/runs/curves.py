@@ -58,7 +58,8 @@ def episodes_of(run: Run) -> Episodes:
     before = np.maximum(np.arange(len(log)) + 1 - max(1, max(10, count // 50) // width), 0)
 
     def trailing_sum(totals: Floats) -> Floats:
-        return np.subtract(totals, np.append(0, totals)[before])
+        sums: Floats = totals - np.append(0, totals)[before]
+        return sums
 
     smoothed = {
         name: trailing_sum(log[field].cumsum()) / trailing_sum(number)

@@ -262,7 +262,7 @@ class Player:
 
 
 def _no_later(until: Until, unit: Unit, count: int) -> Until:
-    return until._replace(**{unit: min(getattr(until, unit), count)})  # type: ignore[arg-type]
+    return until._replace(**{unit: min(getattr(until, unit), count)})
 
 
 def _is_set_up(run: RecordedRun, setup: Setup) -> bool:

@@ -224,14 +224,14 @@ class Exact:
     def answers(self, mdp: MDP, view: View) -> bool:
         return mdp is self.mdp and (view.source, view.epsilon) == (self._source, self._epsilon)
 
-    def _caption(self) -> str:
+    def _caption(self, view: View) -> str:
         if self._source == "painted-policy":
             if self._epsilon:
                 return tr("Exact values of the painted policy, at ε = {epsilon:.3g}", epsilon=self._epsilon)
             return tr("Exact values of the painted policy")
         if self._epsilon:
             return tr("Exact values of the best ε-greedy policy, at ε = {epsilon:.3g}", epsilon=self._epsilon)
-        return tr("v*: the exact optimal values")
+        return tr("q*: the exact optimal action values") if view.heat == "q" else tr("v*: the exact optimal values")
 
     def snapshot(self, view: View, visible: Area | None = None) -> Snapshot:
         mdp, solution, policy = self.mdp, self.solution, self.policy
@@ -246,7 +246,7 @@ class Exact:
             area,
             _over(area, solution.q[cells]),
             _over(area, solution.best[cells]),
-            self._caption(),
+            self._caption(view),
             solution.status,
             solution.message,
             None if policy is None else _over(area, policy[cells]),

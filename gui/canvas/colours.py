@@ -44,7 +44,8 @@ class Scale:
         low, high = levels
         reach = max(abs(low), abs(high))
         if low < 0 < high and min(-low, high) > 1e-9 * reach:
-            return cls(theme, -reach, reach)
+            # One deep pit must not wash out every value of the other sign.
+            return cls(theme, max(-reach, 2 * low), min(reach, 2 * high))
         # Rounding must not be spread over the whole ramp.
         if high - low <= 1e-6 * reach or low < 0 < high:
             low, high = (0.0, high or 1.0) if high >= -low else (low, 0.0)
@@ -57,13 +58,19 @@ class Scale:
             numbers, low, high = np.log1p(numbers), np.log1p(low), np.log1p(high)
         first, last = 0 if low < 0 else STEPS, 2 * STEPS if high > 0 else STEPS
         with np.errstate(over="ignore"):
-            steps = np.fmin(np.fmax((numbers - low) / (high - low), 0), 1) * (last - first) + (first + 0.5)
-        indices = steps.astype(np.intp)
+            if low < 0 < high:
+                shares = 0.5 + numbers / np.where(numbers < 0, -2 * low, 2 * high)
+            else:
+                shares = (numbers - low) / (high - low)
+            indices = (np.fmin(np.fmax(shares, 0), 1) * (last - first) + (first + 0.5)).astype(np.intp)
         if coarseness > 1:
             indices = np.clip((indices - STEPS + coarseness // 2) // coarseness * coarseness + STEPS, 0, 2 * STEPS)
-        return _ramp(self.theme.negative, self.theme.positive).take(indices)
+        pixels: Array = _ramp(self.theme.negative, self.theme.positive).take(indices)
+        return pixels
 
     def number_at(self, share: float) -> float:
         if self.is_logarithmic:
             return float(np.expm1(np.log1p(self.low) * (1 - share) + np.log1p(self.high) * share))
+        if self.low < 0 < self.high:
+            return (2 * share - 1) * (self.high if share > 0.5 else -self.low)
         return self.low * (1 - share) + self.high * share

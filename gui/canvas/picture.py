@@ -51,6 +51,7 @@ def draw_scene(painter: QPainter, scene: Scene, rect: QRectF, camera: Camera | N
             painter.fillRect(placement.bounds, faded(scene.theme.base, 0.45))
         painter.restore()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        terrain.draw_beacons(frame)
         if scene.has_margins:
             key.draw_rulers(frame)
         if scene.has_key:

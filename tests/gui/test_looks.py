@@ -98,7 +98,7 @@ def test_help_shows_the_manual_and_the_keys(user, key, phrase):
 
 
 def test_zero_is_neutral_where_signs_differ():
-    colours = Scale.over(LIGHT, (-1.0, 10.0)).pixels(np.array([0, 10, -10, np.inf, -np.inf])).tolist()
+    colours = Scale.over(LIGHT, (-1.0, 10.0)).pixels(np.array([0, 10, -2, np.inf, -np.inf])).tolist()
     zero, top, bottom = (packed(colour) for colour in (LIGHT.positive[0], LIGHT.positive[-1], LIGHT.negative[-1]))
     assert colours == [zero, top, bottom, top, bottom]
     assert len(set(Scale.over(LIGHT, (5.0, 5 + 1e-12)).pixels(np.array([5.0, 5 + 1e-12])))) == 1

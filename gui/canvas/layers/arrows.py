@@ -14,6 +14,7 @@ from gui.canvas.frame import INKS, SMALLEST_FOR_ARROWS, SMALLEST_FOR_NUMBERS, Fr
 from gui.canvas.layers.values import shows_numbers, shows_wedge_numbers
 
 _LENGTHS = 20  # distinct lengths drawn
+_POLICY_WIDTH = 0.075
 _LONGEST_PATH = 20_000
 
 
@@ -35,7 +36,8 @@ def _draw_chances(frame: Frame, chances: Array, where: Mask, colour: str | None,
                 frame.stamp(rows, columns, marks.long_arrow, angle, ink, width)
             else:
                 # Even an unlikely action needs room for its head.
-                frame.stamp(rows, columns, marks.arrow, angle, longest * (0.3 + 0.7 * share), ink, width, lift)
+                length, thinned = longest * (0.3 + 0.7 * share), min(width, 0.025 + width * share * 0.7)
+                frame.stamp(rows, columns, marks.arrow, angle, length, ink, max(thinned, 1.2 / frame.size), lift)
 
 
 def _legend_arrow(painter: QPainter, colour: str, width: float) -> None:
@@ -49,14 +51,14 @@ def draw_arrows(frame: Frame) -> None:
     if frame.size < SMALLEST_FOR_ARROWS or shows_wedge_numbers(frame):
         return
     if snapshot and snapshot.policy is not None and (view.policy or snapshot.draws_policy):
-        _draw_chances(frame, frame.by_action(snapshot.policy), _acting(frame), theme.policy, 0.085)
+        _draw_chances(frame, frame.by_action(snapshot.policy), _acting(frame), theme.policy, _POLICY_WIDTH)
         frame.legend[tr("policy π")] = _legend_arrow, (theme.policy, 0.085)
     elif "policy" in frame.world.layers:
         codes = frame.crop(frame.world.layers["policy"])
         is_painted = ~np.isnan(codes)
         chances = np.zeros((*codes.shape, len(frame.world.rules.actions)))
         chances[is_painted] = policy_rows(codes[is_painted], frame.world.rules.actions)
-        _draw_chances(frame, chances, is_painted, theme.policy, 0.085)
+        _draw_chances(frame, chances, is_painted, theme.policy, _POLICY_WIDTH)
         frame.legend[tr("painted policy")] = _legend_arrow, (theme.policy, 0.085)
     if not (snapshot and view.arrows):
         return
@@ -95,7 +97,8 @@ def draw_paths(frame: Frame) -> None:
         is_seen = (xs >= bounds.left()) & (xs <= bounds.right()) & (ys >= bounds.top()) & (ys <= bounds.bottom())
         xs, ys, joins = xs[is_seen], ys[is_seen], np.append(is_seen[1:], False)[is_seen]
         # Qt is many times faster with a line of one pixel.
-        stroke = pen(frame.theme.path, 1) if len(xs) > 600 else pen(faded(frame.theme.path, 0.75), max(width, 2.5))
+        is_hurried = len(xs) > 600 and frame.scene.scale == 1 and not frame.is_vector
+        stroke = pen(frame.theme.path, 1) if is_hurried else pen(faded(frame.theme.path, 0.75), max(width, 2.5))
         frame.painter.strokePath(arrayToQPath(xs, ys, joins), stroke)
         frame.legend[tr("greedy path")] = marks.dash, (frame.theme.path,)
 

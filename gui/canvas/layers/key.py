@@ -47,7 +47,13 @@ def draw_colour_bar(frame: Frame) -> None:
     frame.painter.setBrush(gradient)
     frame.painter.drawRect(bar)
     font, colour = font_of(11 * scale), frame.theme.text
-    frame.text(QRectF(bar.left(), bar.top() - 14 * scale, 0, 0), _LEFT, tr(_HEAT_TITLES[frame.view.heat]), font, colour)
+    frame.text(
+        QRectF(bar.left() + 4 * scale, bar.top() - 14 * scale, 0, 0),
+        _LEFT,
+        tr(_HEAT_TITLES[frame.view.heat]),
+        font,
+        colour,
+    )
     for share in (0, 0.5, 1):
         label = frame.scale.number_at(share)
         text = number(round(label) if frame.view.heat == "visits" else label, 3)

@@ -11,13 +11,12 @@ from gui.canvas.frame import SMALLEST_FOR_MARKS, SMALLEST_FOR_NUMBERS, Frame, fa
 from gui.words import number
 
 _SMALLEST_FOR_REWARDS = 40
-_BEACONS, _BEACON_SIZE = 12, 26
+_BEACONS, _BEACON_SIZE = 12, 14
 _TELEPORTS_DRAWN = 300
 
 
 def draw_terrain(frame: Frame) -> None:
     if frame.size < SMALLEST_FOR_MARKS:
-        _draw_beacons(frame)
         return
     cells, layers = frame.crop(frame.world.cells), frame.world.layers
     if "slip" in layers:
@@ -35,13 +34,14 @@ def draw_terrain(frame: Frame) -> None:
         frame.stamp(rows, columns, marks.terrain, Cell(key // 2), bool(key % 2))
 
 
-def _draw_beacons(frame: Frame) -> None:
+def draw_beacons(frame: Frame) -> None:
     """A lone start or goal must be found even when it is smaller than a pixel."""
     for kind, mask in ((Cell.START, frame.world.is_start), (Cell.GOAL, frame.world.is_goal)):
-        if np.count_nonzero(mask) <= _BEACONS:
+        if frame.size < SMALLEST_FOR_MARKS and np.count_nonzero(mask) <= _BEACONS:
             for index in np.flatnonzero(mask).tolist():
                 centre = frame.placement.centre(frame.world.position(index))
-                frame.mark_at(centre, _BEACON_SIZE * frame.scene.scale / 2, marks.emblem, kind)
+                if frame.placement.viewport.contains(centre):
+                    frame.mark_at(centre, _BEACON_SIZE * frame.scene.scale, marks.emblem, kind)
 
 
 def draw_rewards(frame: Frame) -> None:
@@ -79,7 +79,7 @@ def _tag(painter: QPainter, text: str, is_gain: bool) -> None:
     painter.setBrush(QColor(marks.GAIN if is_gain else marks.LOSS))
     painter.drawRoundedRect(tag, 55, 55)
     painter.setFont(font)
-    painter.drawText(tag, Qt.AlignmentFlag.AlignCenter, text)
+    painter.drawText(tag, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip, text)
 
 
 def _lone_tag(painter: QPainter) -> None:

@@ -81,10 +81,12 @@ def draw_state_names(frame: Frame) -> None:
     numbers = world.is_state[area.top : area.bottom].cumsum().reshape(-1, world.shape[1])[:, area.left : area.right]
     rows, columns = np.nonzero(frame.crop(world.is_state))
     names = [f"s{each}" for each in (numbers[rows, columns] + world.state_number((area.top, 0))).tolist()]
-    size = min(max(frame.size * 0.15, _SMALLEST_TYPE), frame.size * 0.8 / max(map(len, names), default=1))
-    xs, ys = frame.centres(rows, columns, (-0.44, -0.35))
+    has_wedges = shows_wedge_numbers(frame)
+    size = max(frame.size * (0.11 if has_wedges else 0.15), _SMALLEST_TYPE)
+    size = min(size, frame.size * 0.8 / max(map(len, names), default=1))
+    xs, ys = frame.centres(rows, columns, (-0.45, 0.38 if has_wedges else -0.35))
     # Beside the emblem, where there is one.
-    xs += (frame.crop(world.cells)[rows, columns] != Cell.FLOOR.value) * 0.23 * frame.size
+    xs += (frame.crop(world.cells)[rows, columns] != Cell.FLOOR.value) * (not has_wedges) * 0.23 * frame.size
     xs += np.array([len(name) for name in names]) * size * _LETTER_WIDTH / 2 + 1
     frame.write(xs, ys, names, font_of(size), frame.on_dark[rows, columns])
 
