@@ -78,7 +78,8 @@ def open_comparison(path: Path | str) -> Comparison:
 
 def save_comparison(path: Path | str, comparison: Comparison) -> None:
     """Spells out every setting, so that the file gives the same numbers if a default changes."""
-    fields = {key: getattr(comparison, key) for key in _SAME_KEYS} | {"contenders": comparison.spelled_out()}
+    fields = {key: getattr(comparison, key) for key in _SAME_KEYS}
+    fields["contenders"] = comparison.spelled_out()
     data = msgspec.to_builtins(_File(format=FORMAT, version=VERSION, world=world_to_data(comparison.world), **fields))
     content = as_bytes(readable_json(data) + "\n")
     check_size(len(content))

@@ -67,7 +67,8 @@ class Column(QFrame):
         self.rules_fold = folded(tr("Its own rules"), self.rules)
         if self._own.world is not shared:
             self.rules_fold.expand(animate=False)
-        self._layout, top = QVBoxLayout(self, spacing=4), row(self.algorithm, self.remove)
+        self._layout, top = QVBoxLayout(self), row(self.algorithm, self.remove)
+        self._layout.setSpacing(4)
         self._layout.setContentsMargins(6, 6, 6, 6)
         top.setStretchFactor(self.algorithm, 1)
         self._layout.addLayout(top)
@@ -122,8 +123,9 @@ class ContendersDialog(FormDialog):
     def __init__(self, parent: QWidget, comparison: Comparison) -> None:
         super().__init__(parent, tr("Contenders"), tr("Compare"))
         self.comparison, self.columns = comparison, list[Column]()
-        holder, area = QWidget(), QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
-        self._side_by_side = QHBoxLayout(holder, spacing=6)
+        holder, area = QWidget(), QScrollArea(widgetResizable=True)
+        area.setFrameShape(QFrame.Shape.NoFrame)
+        self._side_by_side = QHBoxLayout(holder)
         self._side_by_side.setContentsMargins(0, 0, 0, 0)
         area.setWidget(holder)
         cast(QVBoxLayout, self.layout()).insertWidget(0, area, 1)

@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QHBoxLayout, QLabel, QProgressBar, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QLabel, QProgressBar, QPushButton, QVBoxLayout, QWidget
 
 from engine.comparisons.axes import AXES, Axis
 from engine.comparisons.comparison import MAX_LENGTH, MAX_SEED, MAX_SEEDS, axes_for, measures_for, usual_length
@@ -105,8 +105,10 @@ class Curves(QWidget):
         self._refresh()
 
     def _lay_out(self) -> None:
-        left, right, top = QVBoxLayout(spacing=2), QVBoxLayout(spacing=3), row(self.title, self.key, spacing=16)
+        left, right, top = QVBoxLayout(), QVBoxLayout(), row(self.title, self.key, spacing=16)
         top.setStretchFactor(self.key, 1)
+        left.setSpacing(2)
+        right.setSpacing(3)
         left.addLayout(top)
         left.addWidget(self.plot, 1)
         left.addWidget(self.notes)
@@ -115,10 +117,10 @@ class Curves(QWidget):
         right.addLayout(row(self.progress, self.cancel, self.resume))
         # The row comes and goes, and the plot must not jump with it.
         right.addStrut(self.measuring.sizeHint().width())
-        layout = QHBoxLayout(self, spacing=12)
-        layout.setContentsMargins(0, 0, 0, 0)
+        layout = row(spacing=12)
         layout.addLayout(left, 1)
         layout.addLayout(right)
+        self.setLayout(layout)
 
     def _resume(self) -> None:
         self._bench.sampling.start(self._bench.comparison)

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import QRectF, QSizeF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPalette, QResizeEvent
-from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QSizePolicy, QVBoxLayout, QWidget
 from superqt import QElidingLabel
 
 from engine.comparisons.contenders import MAX_CONTENDERS
@@ -50,9 +50,10 @@ class PaneView(QWidget):
         self.grid = GridView(scene, camera)
         self.grid.setMinimumSize(100, 60)
         self.place: int | None = None
-        layout = QVBoxLayout(self, spacing=0)
+        layout = QVBoxLayout(self)
+        layout.setSpacing(0)
         layout.setContentsMargins(6, 2, 0, 2)
-        self._header, names = QVBoxLayout(spacing=0), row(self.letter, self.title, self.choice, spacing=6)
+        self._header, names = QVBoxLayout(), row(self.letter, self.title, self.choice, spacing=6)
         for named in (self.title, self.choice):
             names.setStretchFactor(named, 1)
         names.addStretch()
@@ -109,9 +110,9 @@ class Grids(QWidget):
         scene = self._panes[0].scene
         self.views = [PaneView(scene, self.camera) for _ in range(MAX_CONTENDERS)]
         self._bars = _Bars()
-        self._cells, layout = QGridLayout(), QHBoxLayout(self, spacing=0)
+        self._cells, layout = QGridLayout(), row(spacing=0)
         self._cells.setSpacing(0)
-        layout.setContentsMargins(0, 0, 0, 0)
+        self.setLayout(layout)
         layout.addLayout(self._cells, 1)
         layout.addWidget(self._bars)
         for view in self.views:

@@ -9,6 +9,7 @@ from PySide6.QtGui import QPainter
 
 from engine.comparisons.axes import AXES
 from engine.language import tr
+from engine.view import Heat
 from gui.canvas.camera import Placement
 from gui.canvas.frame import Frame
 from gui.canvas.layers.key import draw_colour_bar
@@ -48,7 +49,7 @@ def panes_of(bench: Bench) -> list[Pane]:
         scene = Scene(entrant.world, snapshot, view, theme, levels, has_key=False)
         panes.append(Pane(grid, LETTERS[grid], colour, entrant.label, caption, scene))
     if picture and (between := picture.difference):
-        heat = "q" if view.heat == "q" else "values"
+        heat: Heat = "q" if view.heat == "q" else "values"
         view = structs.replace(view, heat=heat, arrows=False, mistakes=True, focus=False, path=False)
         reach = max(map(abs, between.levels(heat) or (0, 0))) or 1.0
         scene = Scene(between.world, between, view, theme, (-reach, reach), has_key=False)

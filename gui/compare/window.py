@@ -29,7 +29,8 @@ _EDITING_KEYS = {Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Left, Qt.Key.Ke
 def _column(*parts: QWidget) -> QWidget:
     """The last one takes the room that is left."""
     holder = QWidget()
-    layout = QVBoxLayout(holder, spacing=3)
+    layout = QVBoxLayout(holder)
+    layout.setSpacing(3)
     layout.setContentsMargins(6, 3, 6, 0)
     for part in parts:
         layout.addWidget(part, part is parts[-1])
