@@ -25,16 +25,16 @@ class Row:
         return f"| {self.work} | {self.beside} | {self.measured:.3g} {self.unit} | {target} | {verdict} |"
 
 
-def best_seconds(work, repeats=5):
+def best_seconds(work, repeats=5, clock=time.perf_counter):
     times = []
     for _ in range(repeats):
-        started = time.perf_counter()
+        started = clock()
         work()
-        times.append(time.perf_counter() - started)
+        times.append(clock() - started)
     return min(times)
 
 
 def times_as_fast(ours, theirs, repeats=7):
-    """By each one's best time. They take turns, so that a busy moment does not favour one."""
-    times = [(best_seconds(ours, 1), best_seconds(theirs, 1)) for _ in range(repeats)]
+    """By each one's best processor time. They take turns, so that a busy moment does not favour one."""
+    times = [[best_seconds(work, 1, time.process_time) for work in (ours, theirs)] for _ in range(repeats)]
     return min(pair[1] for pair in times) / min(pair[0] for pair in times)
