@@ -1,6 +1,5 @@
 """The lesson file: Lesson <-> JSON. docs/lessons.md describes it."""
 
-import re
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -15,7 +14,7 @@ from engine.files.atomic import atomic_write
 from engine.files.diagnosis import fail, shown, within
 from engine.files.examples import example
 from engine.files.opened import SavedRun
-from engine.files.reading import as_text, check_size, convert, file_bytes, read_json, reading
+from engine.files.reading import check_size, convert, file_bytes, read_json, reading
 from engine.files.world_file import as_bytes, readable_json, world_from_data, world_to_data
 from engine.language import LANGUAGES, tr
 from engine.lessons.lesson import MAX_PAGES, MAX_TEXT, Lesson, Moment, Page, Scene, Steps, Text
@@ -24,7 +23,6 @@ from engine.world.world import World
 
 LESSON_FORMAT, LESSON_VERSION = "gridworld-studio/lesson", 1
 MAX_LESSON_BYTES = 32_000_000
-_BYTES_SEARCHED = 1_000_000
 TEXT_FIELDS = ("title", "text", "question", "answer")
 
 # A bare string is English.
@@ -57,15 +55,6 @@ class _Lesson(Struct, forbid_unknown_fields=True):
     version: int
     pages: Annotated[list[_Page], Meta(min_length=1, max_length=MAX_PAGES)]
     title: _Words = ""
-
-
-def is_lesson(path: Path) -> bool:
-    """True also for a lesson with faults, so that they are reported as a lesson's."""
-    if not path.is_file():
-        return False
-    with reading(path), path.open("rb") as file:
-        beginning = as_text(file.read(_BYTES_SEARCHED), errors="ignore")
-    return re.search(rf'"format"\s*:\s*"{LESSON_FORMAT}"', beginning, re.IGNORECASE) is not None
 
 
 def open_lesson(path: Path | str) -> Lesson:

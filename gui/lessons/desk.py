@@ -58,7 +58,7 @@ class Desk(QObject):
         if hide != window.curves.isHidden():
             window.curves.setHidden(hide)
             # The splitter keeps its sizes, and goes back to them when the limit is lifted.
-            window.stage.widget(1).setMaximumHeight(window.transport.sizeHint().height() + 3 if hide else _NO_LIMIT)
+            window.below_grid.setMaximumHeight(window.transport.sizeHint().height() + 3 if hide else _NO_LIMIT)
             window.stage.setStretchFactor(1, int(hide))  # It heeds the limit only of a part that stretches.
             window.stage.refresh()
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer
 
+from engine.files.reading import declares_format
 from engine.language import tr
 from engine.lessons.course import course
 from engine.lessons.lesson import spoken
@@ -56,9 +57,9 @@ class Lessons(QObject):
         self.desk().open(path)
 
     def _open_if_lesson(self, path: Path) -> bool:
-        from engine.lessons.lesson_file import is_lesson
+        from engine.lessons.lesson_file import LESSON_FORMAT
 
-        if found := is_lesson(path):
+        if found := declares_format(path, LESSON_FORMAT):
             self._open(path)
         return found
 

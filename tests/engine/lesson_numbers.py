@@ -374,8 +374,8 @@ def _(a, b):
 
 @page(14, 2)
 def _(a, b):
-    assert a.error() < 0.5 and b.error() > 1
-    return a.settings["hidden"], a.count, a.v(18), b.settings["hidden"], 1
+    assert a.error() < 0.5 and b.error() > 5 and b.v(18) < b.values.max()
+    return a.settings["hidden"], a.count, a.v(18), b.settings["hidden"], 5
 
 
 @page(14, 3)
