@@ -15,7 +15,7 @@ MAX_TEXT_BYTES = 32_000_000
 DELIMITERS = "\t;|&, "
 
 _LOOKALIKES = str.maketrans("−–—‘’“”、", "---''\"\",")
-_NUMBER = re.compile(r"[-+]?(?:(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d{1,3})?|inf(?:inity)?)", re.ASCII)
+_NUMBER = re.compile(r"[-+]?(?:(?:\d++\.?\d*+|\.\d++)(?:e[-+]?\d{1,3})?|inf(?:inity)?)", re.ASCII)
 _BRACKET = re.compile(r"[\[\]]")
 _PYTHON_WRAPPER = re.compile(r"\b(?:np\.\w+|tensor)\(([^()\[\]]*)\)")
 _ITEM = re.compile(r"""b?'([^']*)'|b?"([^"]*)"|([^\s,'"]+)""")
@@ -33,7 +33,7 @@ def tidied(text: str) -> str:
     if "\0" in text:
         raise InputError(tr("this is not text; save a spreadsheet as CSV, or copy its cells and paste them"))
     text = unicodedata.normalize("NFKC", text).translate(_LOOKALIKES)
-    text = re.sub("[\u200b\ufeff\x1a]", "", text)
+    text = re.sub("[\u200b\ufeff\x1a]|\x1b\\[[0-9;]*m", "", text)  # The last are a terminal's colours.
     # Excel's hint becomes a blank line, so that line numbers stay right.
     return re.sub(r"\Asep=.(?=\n)", "", unfenced("\n".join(text.splitlines())))
 

@@ -27,6 +27,7 @@ from engine.language import tr
 from engine.world.world import World
 
 KINDS: tuple[Kind, ...] = ("v", "q", "policy")
+_SPARE_LINES = 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +54,8 @@ def read_answer(
     if len(text) > (limit := size_limit(world)):
         raise InputError(tr("the text is longer than the limit of {limit:,} MB", limit=limit // 1_000_000))
     text = tidied(text)
+    if text.count("\n") > (limit := _SPARE_LINES + 2 * world.cells.size * len(world.rules.actions)):
+        raise InputError(tr("the text has more than {limit:,} lines, which is too many for this world", limit=limit))
     faults: list[InputError] = []
     seen: list[Block] = []
     for each in (kind,) if kind else KINDS:

@@ -10,7 +10,7 @@ import msgspec
 
 from engine.files.tables import Kind
 from engine.files.typed import Row, bracketed, delimiters_in, spelled_number, split_rows
-from engine.homework.entries import is_action, is_label, is_nothing
+from engine.homework.entries import is_action, is_label, is_nothing, state_label
 
 _JSON_KEYS = {"v": ("values", "v"), "q": ("q",), "policy": ("policy", "pi")}
 _PAIR = r"[\[(] ?(\d{1,4}), ?(\d{1,4}) ?[\])]"
@@ -45,7 +45,7 @@ def searches(text: str, kind: Kind) -> Iterator[list[Block]]:
         yield _listed(text.replace("(", "[").replace(")", "]"))
     text = re.sub(_PAIR, r"r\1c\2", re.sub("[│┃║]", "|", _RULE.sub("", text)).replace("**", ""))
     is_entry = is_action if kind == "policy" else spelled_number
-    for delimiter in delimiters_in(text):
+    for delimiter in ["&"] if r"\begin{tabular}" in text and "&" not in text else delimiters_in(text):
         yield _among_prose(split_rows(text, delimiter), is_entry)
     if kind == "policy":
         words = [row for row in split_rows(text, " ") if len(row.fields) == 1]
@@ -106,6 +106,8 @@ def _among_prose(rows: list[Row], is_entry: Callable[[str], object]) -> list[Blo
 
 def _is_data(row: Row, is_entry: Callable[[str], object]) -> bool:
     """A row with a slip of the pen is still data: it must be reported, not passed over."""
+    if state_label(row.fields[0]) is not None and any(re.search(r"[\d#]", field) for field in row.fields[1:]):
+        return True
     others = [field for field in row.fields if not is_entry(field)]
     strange = [field for field in others if not is_nothing(field) and not is_label(field)]
     words = sum(not re.match(r"[-+.]?\d", field) for field in strange)

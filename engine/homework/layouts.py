@@ -31,11 +31,12 @@ class Fitter:
 
     def __init__(self, world: World, kind: Kind, width: int) -> None:
         self._world, self._kind, self._width = world, kind, width
+        self._fewest = max(1, int(world.can_act.sum()))
 
     def layouts(self, block: Block) -> list[Layout]:
         """Those that the block's shape allows. Twelve values may be twelve cells, or eleven states and the end."""
         counts = [len(row.fields) for row in block.rows]
-        if sum(counts) < max(1, int(self._world.can_act.sum())):
+        if sum(counts) < self._fewest:
             return []
         fields = np.array([field for row in block.rows for field in row.fields], object)
         if len(set(counts)) > 1:
@@ -47,6 +48,7 @@ class Fitter:
             [(at, names)] if written.all() or not written.any() else [(at, names), (at[:, written], names[written])]
         )
         choices += [(at[1:], fields[at[0]]) for at, _ in choices if len(at) > 1 and _counts(fields[at[0]])]
+        choices += [(at[1:], names) for at, names in choices if len(at) > 1 and set(fields[at[0]]) <= {"", "-"}]
         upright = [Layout(each) for at, names in choices for each in self._of_table(fields, at, list(names))]
         return upright or [Layout(each, True) for at, _ in choices for each in self._of_transposed(fields, at)]
 
@@ -112,7 +114,9 @@ class Fitter:
 
     def _of_columns(self, fields: Array, at: Ints, columns: list[int]) -> list[Ints]:
         """The heading names the columns to read. Those between them and the labels may hold anything."""
-        found = (self._of_records(fields, at[:, :labels], at[:, columns]) for labels in range(min(*columns, 3), -1, -1))
+        has_labels = min(columns) > 0 and state_label(fields[at[-1, 0]]) is not None
+        counts = range(min(*columns, 3), 0 if has_labels else -1, -1)
+        found = (self._of_records(fields, at[:, :labels], at[:, columns]) for labels in counts)
         return next(filter(None, found), [])
 
     def _of_records(self, fields: Array, labels: Ints, at: Ints) -> list[Ints]:

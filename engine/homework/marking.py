@@ -13,6 +13,8 @@ from engine.homework.reference import Reference
 _COARSEST = 0.1
 # What single precision loses, as a share of the value.
 _NOISE = 1e-6
+# Up to this γ, the bound on what a threshold leaves is at most twenty times the threshold.
+_SHORT_HORIZON = 0.95
 
 
 class Marks(NamedTuple):
@@ -53,15 +55,17 @@ def mark(answer: Answer, reference: Reference) -> Marks:
     wrong, at_worst = errors > allowed, float(allowed.flat[errors.argmax()])
     if reference.question.tolerance is not None or not (wrong & (errors <= allowed + reference.most_unsettled)).any():
         return Marks(wrong, errors, at_worst)
-    far = errors > allowed + reference.unsettled
+    # With enough digits the test below is sharp, and the textbook's bound can serve iterations from any start.
+    trusts_bound = allowed.max() <= reference.threshold and reference.mdp.model.gamma <= _SHORT_HORIZON
+    unsettled = reference.most_unsettled if trusts_bound else reference.unsettled
+    far = errors > allowed + unsettled
     # Small errors come from a threshold only if one more sweep would hardly change the table.
     with np.errstate(invalid="ignore", over="ignore"):
         change = np.abs(reference.backed_up(answer.table, answer.kind) - answer.table)
     restless = change > reference.threshold + allowed + allowed.max()
     ending = ~reference.mdp.world.can_act.reshape(-1, 1)
     if far.any() or not (restless & ~ending).any():
-        wrong = far | (wrong & ending)
-        return Marks(wrong, errors, at_worst + reference.unsettled, unsettled=True)
+        return Marks(far | (wrong & ending), errors, at_worst + unsettled, unsettled=True)
     return Marks(wrong & restless if (wrong & restless).any() else wrong, errors, at_worst)
 
 

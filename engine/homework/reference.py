@@ -114,8 +114,8 @@ class Reference:
 
     @cached_property
     def threshold(self) -> float:
-        """Smaller where the rewards are, or a table of zeros would have settled."""
-        return THRESHOLD * min(1.0, float(np.abs(self.mdp.model.reward).max(initial=0.0))) if self.exact else 0.0
+        """Smaller where the rewards are tiny, or the first sweep would count as settled."""
+        return min(THRESHOLD, 0.1 * float(np.abs(self.mdp.model.reward).max(initial=0.0))) if self.exact else 0.0
 
     @cached_property
     def most_unsettled(self) -> float:

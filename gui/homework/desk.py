@@ -19,6 +19,7 @@ from gui.jobs import Checkpoint, Job
 from gui.studio import Studio
 
 _PAUSE_MILLISECONDS = 200
+_LARGEST_DRAWN = 1e100  # The colour scale overflows near the end of floating point.
 
 
 class Desk(QObject):
@@ -43,6 +44,8 @@ class Desk(QObject):
         self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MILLISECONDS)
         self._pause.timeout.connect(self._start)
         studio.world_changed.connect(self._check_soon)
+        studio.runner.reported.connect(self._give_way)
+        self._ticks = self._ticks_of_run()
 
     @property
     def is_busy(self) -> bool:
@@ -79,6 +82,17 @@ class Desk(QObject):
     def show_answer(self, shows: bool) -> None:
         self.shows_answer = shows
         self._draw()
+
+    def _ticks_of_run(self) -> int:
+        snapshot = self._studio.runner.snapshot
+        return snapshot.moment.counts["ticks"] if snapshot and snapshot.moment else 0
+
+    def _give_way(self) -> None:
+        """Whoever steps the run wants to see it."""
+        before, self._ticks = self._ticks, self._ticks_of_run()
+        if self._ticks > before and self.marked and self.shows_answer:
+            self.show_answer(False)
+            self.changed.emit()
 
     def _check_soon(self) -> None:
         self.job.cancel()
@@ -124,6 +138,7 @@ def _snapshot(verdict: Verdict) -> Snapshot:
     reference, given = verdict.reference, verdict.answer.table
     mdp, world = reference.mdp, verdict.world
     table = np.vstack([np.where(np.isnan(given) & ~world.can_act.reshape(-1, 1), 0.0, given), np.zeros(given.shape[1])])
+    table = np.where(np.isinf(table), table, table.clip(-_LARGEST_DRAWN, _LARGEST_DRAWN))
     if verdict.kind == "policy":
         values, q, best = reference.values, reference.q, (table > 0) & mdp.model.can_act[:, None]
         caption = tr("The answer's actions, over the right values")

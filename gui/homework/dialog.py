@@ -44,6 +44,9 @@ class Editor(QPlainTextEdit):
 
     def __init__(self) -> None:
         super().__init__(tabChangesFocus=True, lineWrapMode=QPlainTextEdit.LineWrapMode.NoWrap, tabStopDistance=52)
+        font = self.font()
+        font.setWordSpacing(5)  # Spaces often divide the entries.
+        self.setFont(font)
         described(self, tr("Your table"), tr("A grid like the map, or a list of the states in reading order."))
         self.setPlaceholderText(tr("Paste or type a table here: cells from a spreadsheet, CSV, or a printed array."))
 
@@ -70,13 +73,12 @@ class CheckDialog(QDialog):
         self.on_grid = check_box(
             tr("Show the answer on the grid"), tr("In place of the run's values, while this is open.")
         )
-        self.on_grid.setChecked(desk.shows_answer)
         self.tally = text_label()
         self._lay_out()
         self.editor.textChanged.connect(self._on_typed)
         self.editor.got_files.connect(self.take_files)
         self.files.currentItemChanged.connect(self._on_chosen)
-        self.on_grid.toggled.connect(desk.show_answer)
+        self.on_grid.clicked.connect(desk.show_answer)
         desk.changed.connect(self._refresh)
         desk.job.progressed.connect(self._show_progress)
         self._place(parent, over)
@@ -171,6 +173,7 @@ class CheckDialog(QDialog):
     def _refresh(self) -> None:
         desk = self.desk
         self._answers.setCurrentWidget(self.files if desk.paths else self.editor)
+        self.on_grid.setChecked(desk.shows_answer)
         self.saver.setVisible(bool(desk.paths))
         self.saver.setEnabled(bool(desk.marked))
         self.tally.setVisible(bool(desk.paths))
@@ -203,7 +206,7 @@ class CheckDialog(QDialog):
         elif problem := current.problem if current else desk.problem:
             self.verdict.say(tr("This cannot be checked."), theme.warning, problem)
         else:
-            waiting = tr("The verdict appears here, and wrong cells are crossed out on the grid.")
+            waiting = tr("The verdict appears here, and wrong cells get a red frame on the grid.")
             self.verdict.say(f"{tr('Checking')}…" if desk.is_busy else waiting, theme.faint, bold=False)
 
     def _show_progress(self, share: float) -> None:

@@ -5,7 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from engine.exact.solver import solve
 from engine.files.examples import example
+from engine.files.tables import table_csv, table_latex
+from engine.mdp.compiler import compile_world
 from engine.world.edits import with_rules
 from tests.engine.homework import AIMA, AIMA_PRINTED, ZHAO, ZHAO_PRINTED, check, iterate, written
 from tests.engine.worlds import make, random_world
@@ -35,6 +38,22 @@ def test_an_ordinary_threshold_is_allowed_for(world, threshold, in_place, painte
     for table in iterate(world, threshold, in_place=in_place, painted=painted):
         for form in ("{!r}", "{:.2f}", "{:.3g}"):
             assert check(world, written(table, form), painted=painted).is_right
+
+
+def test_an_iteration_may_start_from_other_values():
+    world = make([".#.G"])  # Nothing pays in the first cell, so its start fades only by γ.
+    assert check(world, written(iterate(world, 1e-3, start=1.0)[0])).is_right
+    assert not check(world, written(iterate(world, 1e-2, start=1.0)[0])).is_right
+    assert not check(make(["S....G"], gamma=0.999), written([1, 1, 1, 1, 1, 0])).is_right
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_exported_tables_are_right_in_any_world(seed):
+    world = random_world(seed, gamma=1 if seed % 3 == 0 else None)
+    exact = solve(compile_world(world))
+    for kind, table in (("v", exact.values), ("q", exact.q), ("policy", exact.best), ("policy", exact.policy)):
+        for text in (table_csv(world, table, kind), table_latex(world, table, kind)):
+            assert check(world, text, kind).is_right
 
 
 @pytest.mark.parametrize("seed", range(40))

@@ -50,6 +50,8 @@ V_FORMS = {
     "ruled": written(V, between=" | ", row="+-----+-----+\n| {cells} |"),
     "one line": written(V.ravel()),
     "a column": "value\n" + written(FLAT),
+    "a row of units": "state,value\n-,-\n" + written(FLAT, row="{i},{cells}"),
+    "a terminal's colours": written(V, "\x1b[32m{:.3f}\x1b[0m", " "),
     "a series": ",0\n" + written(FLAT, row="{i},{cells}"),
     "states in any order": "\n".join(sorted(written(FLAT, row="s{n},{cells}").split("\n"))),
     "equations": written(FLAT, row="v(s{n}) = {cells}"),
@@ -159,12 +161,15 @@ def test_a_border_of_walls_may_be_left_out():
         (written(V[:4]), "v", "line 1: the table is 4×5, but this world needs a 5×5 grid or a list of 25"),
         (written(Q[:, :4]), "q", "the table is 25×4, but this world needs 25 rows of 5"),
         (written(Q[:, :4]), None, "the table is 25×4"),
+        (written(FLAT, row="{i},{cells}").replace("5.580000", "#DIV/0!"), None, 'line 2, cell 2: "#DIV/0!" is not'),
         (str(V)[:-30], None, "closing bracket is missing"),
         (np.array2string(Q, threshold=10), None, "print its .tolist()"),
         (spelled("↑→↓←↗"), "policy", 'line 4, cell 3: "↗" is none of the actions up, right'),
+        ("1\n" * 30_000, None, "too many for this world"),
+        ("1" * 500_000 + "x", None, "no table of numbers"),
         ("1," * 600_000, None, "longer than the limit of 1 MB"),
     ],
-    ids=range(12),
+    ids=range(15),
 )
 def test_what_cannot_be_read_is_named(text, kind, message):
     with pytest.raises(InputError) as refusal:
