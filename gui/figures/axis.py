@@ -19,6 +19,7 @@ class Axis:
     is_whole: bool = False  # it counts something
     names: Mapping[float, str] | None = None  # ticks to use in place of round numbers
     limits: tuple[float, float] | None = None  # in place of the data's
+    floor: float = -math.inf  # what is lower runs off the chart
 
     def places(self, values: Floats) -> Floats:
         """Exponents, on a logarithmic axis. What cannot be drawn is NaN."""
@@ -28,7 +29,9 @@ class Axis:
 
     def span(self, values: Floats, rim: float) -> tuple[float, float]:
         """In places. `rim` is the share of spare room at each end."""
-        places = self.places(np.array(self.limits) if self.limits else values)
+        places = self.places(
+            np.array(self.limits) if self.limits else np.where(values > -np.inf, np.maximum(values, self.floor), np.nan)
+        )
         places = places[np.isfinite(places)]
         low, high = (float(places.min()), float(places.max())) if len(places) else (0.0, 1.0)
         if high - low <= 1e-9 * abs(high) + 1e-290:

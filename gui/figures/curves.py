@@ -28,7 +28,7 @@ def curves_figure(curves: Sequence[Curve], scene: Scene, timeline: Timeline, mom
             notes.append(tr("{name}: {value}", name=title, value=drawn.tip))
         is_logarithmic = drawn.can_be_logarithmic and view.log_scale
         x = Axis(tr(UNIT_NAMES[drawn.unit]), is_whole=True)
-        y = Axis(tr("Logarithmic scale") * is_logarithmic, is_logarithmic, is_whole=curve == "policy-changes")
+        y = Axis(tr("Logarithmic scale") * is_logarithmic, is_logarithmic, curve == "policy-changes", floor=drawn.floor)
         charts.append(Chart(title, drawn.lines, x, y, edits=[edit[drawn.unit] for edit in timeline.edits]))
     size = (640, 360) if len(charts) == 1 else (400, 310)
     body = tiled([chart_figure(chart, theme, *size) for chart in charts], theme, len(charts))

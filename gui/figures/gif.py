@@ -9,7 +9,7 @@ from PySide6.QtGui import QImage
 from engine.arrays import Array
 
 # A frame has 256 colours. The commonest are kept exactly, so that flat areas show no trace of earlier frames.
-_EXACT, _UNCHANGED = 175, 255
+_EXACT, _UNCHANGED = 128, 255
 
 
 class GifWriter:
@@ -47,7 +47,10 @@ def _indexed(pixels: Array) -> tuple[Array, Array]:
     exact = min(len(colours), _EXACT)
     palette[:exact], places[order[:exact]] = channels[:exact], np.arange(exact)
     if len(colours) > exact:
-        rest = Image.fromarray(channels[None, exact:]).quantize(_UNCHANGED - exact)
+        # The colour bar's shades must weigh more than the stray blends at the edges of letters.
+        weights = np.minimum(counts[order[exact:]], 20)
+        rest = Image.fromarray(channels[exact:].repeat(weights, axis=0)[None]).quantize(_UNCHANGED - exact, kmeans=1)
         blends = np.reshape(rest.getpalette() or [], (-1, 3))
-        palette[exact : exact + len(blends)], places[order[exact:]] = blends, np.asarray(rest)[0] + exact
+        palette[exact : exact + len(blends)] = blends
+        places[order[exact:]] = np.asarray(rest)[0, weights.cumsum() - 1] + exact
     return places[np.searchsorted(colours, pixels)], palette

@@ -133,6 +133,11 @@ def test_ticks_say_the_value_of_their_place():
         assert len(ticks) >= 2 and axis.places(said) == pytest.approx(list(ticks), abs=1e-9)
 
 
+def test_an_axis_spans_what_lies_above_its_floor():
+    assert Axis(floor=-50).span(np.array([-3e5, -13, np.nan]), 0) == (-50, -13)
+    assert Axis(floor=-50).span(np.array([-np.inf, -20, -13]), 0) == (-20, -13)
+
+
 def test_a_line_has_a_gap_where_it_has_no_value():
     y = np.ones(101)
     y[40:60] = [np.nan, np.inf, 0, -1] * 5
