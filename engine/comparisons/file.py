@@ -1,8 +1,6 @@
 """The comparison file, and the ready-made comparisons, which are such files in resources/comparisons."""
 
 import json
-import re
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -19,14 +17,13 @@ from engine.errors import InputError
 from engine.files.atomic import atomic_write
 from engine.files.diagnosis import shown
 from engine.files.examples import example
-from engine.files.reading import as_text, check_size, read_json_file, reading
+from engine.files.reading import check_size, read_json_file, reading
 from engine.files.world_file import as_bytes, readable_json, world_from_data, world_to_data
 from engine.language import tr
 
 FORMAT, VERSION = "gridworld-studio/comparison", 1
 
 _FOLDER = resources.FOLDER / "comparisons"
-_SNIFFED_BYTES = 65_536
 # In the book's order.
 READY_MADE = (
     "value-and-policy-iteration",
@@ -57,16 +54,6 @@ class _File(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True, kw_o
 
 
 _SAME_KEYS = [key for key in _File.__struct_fields__ if key not in ("format", "version", "world")]
-
-
-def is_comparison(path: Path) -> bool:
-    """Judged by the start of the file. What cannot be read is left for whoever opens it to report."""
-    with suppress(OSError):
-        if path.is_file():
-            with path.open("rb") as file:
-                start = as_text(file.read(_SNIFFED_BYTES), "ignore")
-            return bool(re.search(r'"format"\s*:\s*"gridworld-studio\\?/comparison"', start, re.IGNORECASE))
-    return False
 
 
 def open_comparison(path: Path | str) -> Comparison:

@@ -9,7 +9,8 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QMenu
 
 from engine.comparisons.comparison import Comparison, starting_from
-from engine.comparisons.file import is_comparison, open_comparison, ready_made, ready_made_names
+from engine.comparisons.file import FORMAT, open_comparison, ready_made, ready_made_names
+from engine.files.reading import declares_format
 from engine.language import tr
 from gui.files import refusals_shown
 from gui.jobs import wait_with_progress
@@ -48,7 +49,7 @@ class Comparing(QObject):
                 self.open(comparison)
 
     def open_path(self, parent: MainWindow, path: Path) -> bool:
-        if is_ours := is_comparison(path):
+        if is_ours := declares_format(path, FORMAT):
             self.open(wait_with_progress(parent, tr("Opening…"), lambda _: open_comparison(path)), path)
         return is_ours
 
