@@ -1,12 +1,11 @@
 """Turns what the window shows into a lesson's scene."""
 
-from msgspec import structs
-
 from engine.errors import Cancelled
 from engine.files.opened import SavedRun
 from engine.language import tr
 from engine.lessons.lesson import Moment, Scene
 from engine.runs.history import RecordedRun
+from engine.view import Curve
 from gui.jobs import wait_with_progress
 from gui.widgets import ask
 from gui.window import MainWindow
@@ -16,6 +15,11 @@ def _standing(run: RecordedRun) -> tuple[int, bool]:
     """Its ticks, and whether anything was changed on the way there."""
     ticks = run.count("ticks")
     return ticks, run.earliest["ticks"] > 0 or any(event.counts["ticks"] <= ticks for event in run.events)
+
+
+def first_curve(window: MainWindow) -> Curve:
+    curve: Curve = window.curves.plots[0].choice.value
+    return curve
 
 
 def capture(window: MainWindow) -> tuple[Scene, bool]:
@@ -35,5 +39,5 @@ def capture(window: MainWindow) -> tuple[Scene, bool]:
         raise Cancelled
     # A lesson shows the curves only on pages that name one.
     if ticks and view.curve is None and window.curves.isVisible():
-        view = structs.replace(view, curve=window.curves.plots[0].choice.value)
-    return Scene(studio.world, run, Moment("ticks", ticks), view), not was_changed
+        studio.set_view(curve=first_curve(window))
+    return Scene(studio.world, run, Moment("ticks", ticks), studio.view), not was_changed

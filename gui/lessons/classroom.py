@@ -12,6 +12,7 @@ from engine.files.opened import Opened
 from engine.lessons.course import course
 from engine.lessons.lesson import Lesson, Page, Place, Scene
 from engine.world.world import World
+from gui.document import file_stamp
 from gui.studio import Studio
 
 
@@ -25,6 +26,8 @@ class Classroom(QObject):
         self._studio = studio
         self.lesson = self._saved = Lesson()
         self.path: Path | None = None
+        self._stamp = file_stamp(None)
+        self._own_ticks = 0  # how far the user's own run had come
         self.place = Place()
         self.is_editing = False
         self._borrowed: Scene | None = None
@@ -54,6 +57,10 @@ class Classroom(QObject):
         return None if any(self.path == listed.path for listed in course()) else self.path
 
     @property
+    def changed_on_disk(self) -> bool:
+        return file_stamp(self.path) not in (None, self._stamp)
+
+    @property
     def next_in_course(self) -> Path | None:
         return dict(pairwise(listed.path for listed in course())).get(self.path) if self.path else None
 
@@ -71,15 +78,19 @@ class Classroom(QObject):
 
     def close(self) -> None:
         self._start(Lesson(), None)
+        ticks, self._own_ticks = self._own_ticks, 0
         self._studio.give_back()
+        if ticks:
+            self._studio.runner.step(ticks, "ticks")
         self.changed.emit()
 
     def _start(self, lesson: Lesson, path: Path | None) -> None:
         self.lesson = self._saved = lesson
+        self._stamp = file_stamp(path)
         self.path, self.place, self.is_editing, self._borrowed, self._painted = path, Place(), False, None, {}
 
     def mark_saved(self, path: Path) -> None:
-        self.path, self._saved = path, self.lesson
+        self.path, self._saved, self._stamp = path, self.lesson, file_stamp(path)
         self.changed.emit()
 
     def set_editing(self, is_editing: bool) -> None:
@@ -127,6 +138,9 @@ class Classroom(QObject):
 
     def _show(self, world: World) -> None:
         scene, steps, runner = self.scene, self.page.steps, self._studio.runner
+        if self._studio.document is self._studio.own_document:
+            moment = runner.snapshot and runner.snapshot.moment
+            self._own_ticks = moment.counts["ticks"] if moment else 0
         self._borrowed = scene
         self._studio.borrow(Opened(world, scene.run), scene.view)
         if steps.count and steps.unit in runner.algorithm.step_sizes:
@@ -137,7 +151,7 @@ class Classroom(QObject):
 
     def _on_gave_back(self) -> None:
         """Another world is being opened. That ends a reading, but an author may want it for the next page."""
-        self._borrowed = None
+        self._borrowed, self._own_ticks = None, 0
         if self.is_editing or self.is_modified:
             self.rewrite(self.lesson)
         else:

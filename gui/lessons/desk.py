@@ -12,6 +12,7 @@ from gui.dialogs import forms
 from gui.files import refusals_shown, suggested_path
 from gui.jobs import wait_with_progress
 from gui.lessons.bar import LessonBar
+from gui.lessons.capture import first_curve
 from gui.lessons.classroom import Classroom
 from gui.lessons.editor import LessonEditor
 from gui.widgets import ask
@@ -48,8 +49,8 @@ class Desk(QObject):
         self.bar.setVisible(self._is_reading)
         self.editor.setVisible(classroom.is_open and not self._is_reading)
         # The text takes the curves' room, unless the page names a curve or the reader sets the run going.
-        if classroom.is_open and studio.runner.playing and studio.view.curve is None:
-            studio.set_view(curve=self._window.curves.plots[0].choice.value)
+        if self._is_reading and studio.runner.playing and studio.view.curve is None:
+            studio.set_view(curve=first_curve(self._window))
         has_curve = studio.view.source == "run" and studio.view.curve is not None
         self._hide_curves(classroom.is_open and not (has_curve or studio.is_presenting))
 
@@ -96,6 +97,11 @@ class Desk(QObject):
 
     def save(self) -> bool:
         path = self.classroom.own_path
+        if path and self.classroom.changed_on_disk:
+            question = tr("{name} has changed on disk since you opened it.", name=path.name)
+            answer = ask(self._window, question, tr("Save as…"), tr("Overwrite"))
+            if answer != 1:
+                return answer == 0 and self.save_as()
         return self._write(path) if path else self.save_as()
 
     def save_as(self) -> bool:

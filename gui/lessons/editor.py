@@ -3,8 +3,9 @@
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import QSignalBlocker, QSize, Signal
-from PySide6.QtWidgets import QFrame, QLineEdit, QPlainTextEdit, QVBoxLayout, QWidget
+from PySide6.QtCore import QEvent, QSignalBlocker, QSize, Signal
+from PySide6.QtGui import QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QCheckBox, QFrame, QLineEdit, QPlainTextEdit, QVBoxLayout, QWidget
 
 from engine.algorithms.base import Unit
 from engine.algorithms.catalogue import find
@@ -13,7 +14,7 @@ from engine.errors import InputError
 from engine.language import LANGUAGES, current_language, tr
 from engine.lessons.lesson import MAX_PAGES, MAX_STEPS, MAX_TEXT, Page, Place, Steps, Text
 from gui.files import refusals_shown
-from gui.lessons.capture import capture
+from gui.lessons.capture import capture, first_curve
 from gui.lessons.classroom import Classroom
 from gui.lessons.controls import page_names, tool
 from gui.widgets import Choice, NumberField, ask, described, row, text_label
@@ -48,7 +49,7 @@ class LessonEditor(QWidget):
         names = tr("Lesson title"), tr("Page title"), tr("What to look at"), tr("Question"), tr("Answer")
         for field, name in zip((self.lesson_title, self.page_title, *self.boxes.values()), names, strict=True):
             described(field, name).setPlaceholderText(name)
-        self.side = Choice(tr("The page's view"), {False: tr("With the question"), True: tr("With the answer")})
+        self.side = Choice(tr("The page's view"), {False: tr("Question's view"), True: tr("Answer's view")})
         described(
             self.side, tr("The page's view"), tr("A page can show one view before its answer, and another after.")
         )
@@ -60,13 +61,17 @@ class LessonEditor(QWidget):
         comparisons = {"": tr("No comparison"), **ready_made_names()}
         self.comparison = _narrow(Choice(tr("A comparison to offer"), comparisons), 12)
         self.comparison.picked.connect(self._set_comparison)
+        self.curves = described(QCheckBox(tr("Curves")), tr("Curves"), tr("Show the run's curves under the grid."))
+        self.curves.clicked.connect(self._set_curves)
         self._make_buttons()
         self._lay_out()
         classroom.changed.connect(self._refresh)
+        window.studio.view_changed.connect(self._show_curves)
         self._refresh()
+        self._show_curves()
 
     def _make_buttons(self) -> None:
-        self.add = tool(tr("Add this view as a page"), "plus", self.add_page, "Ctrl+L")
+        self.add = tool(tr("New page"), "plus", self.add_page, tr("Add this view as a page") + " (Ctrl+L)")
         tip = tr("Replaces the page's world, run and overlays with those on screen.")
         self.for_question = tool(tr("Use for the question"), "camera-outline", partial(self._use_view, False), tip)
         self.for_answer = tool(tr("Use for the answer"), "camera", partial(self._use_view, True), tip)
@@ -80,15 +85,32 @@ class LessonEditor(QWidget):
     def _lay_out(self) -> None:
         layout = QVBoxLayout(self, spacing=3)
         layout.setContentsMargins(6, 4, 4, 0)
-        about_page = self.pages, self.page_title, self.earlier, self.later, self.delete
+        about_page = self.pages, self.page_title, self.earlier, self.later, self.delete, self.add
         layout.addLayout(row(self.lesson_title, *about_page, self.language, self.play, self.save, self.leave))
         layout.addLayout(row(*self.boxes.values()))
-        views = self.add, self.for_question, self.for_answer, self.side
+        views = self.side, self.for_question, self.for_answer, self.curves
         layout.addLayout(row(*views, None, self._unit, self.steps, self.comparison))
         layout.addWidget(QFrame(frameShape=QFrame.Shape.HLine, frameShadow=QFrame.Shadow.Sunken))
 
     def minimumSizeHint(self) -> QSize:
         return QSize(0, super().minimumSizeHint().height())
+
+    def event(self, event: QEvent) -> bool:
+        # While the text has the keyboard, Save means the lesson, and not the world.
+        if isinstance(event, QKeyEvent) and event.matches(QKeySequence.StandardKey.Save):
+            event.accept()
+            if event.type() == QEvent.Type.KeyPress:
+                self.saved.emit()
+            return True
+        return super().event(event)
+
+    def _show_curves(self) -> None:
+        view = self._window.studio.view
+        self.curves.setEnabled(view.source == "run")
+        self.curves.setChecked(view.curve is not None)
+
+    def _set_curves(self, is_on: bool) -> None:
+        self._window.studio.set_view(curve=first_curve(self._window) if is_on else None)
 
     def _refresh(self) -> None:
         classroom, language = self._classroom, self.language.value

@@ -8,7 +8,7 @@ from PySide6.QtGui import QIcon, QPainter, QPixmap
 from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem
 
 from engine.files.examples import example, examples
-from engine.language import tr
+from engine.language import later, tr
 from engine.mdp.compiler import compile_world
 from engine.runs.snapshot import Exact, Snapshot
 from engine.runs.warm_up import EXACT
@@ -24,6 +24,13 @@ from gui.window import MainWindow
 from gui.words import rules_summary
 
 _THUMBNAIL, _TILE = QSize(170, 120), QSize(196, 182)
+_IN_FULL = {
+    "Zhao": later("Shiyu Zhao, Mathematical Foundations of Reinforcement Learning"),
+    "Sutton & Barto": "Sutton & Barto, Reinforcement Learning: An Introduction",
+    "Russell & Norvig": "Russell & Norvig, Artificial Intelligence: A Modern Approach",
+    "CS188": "UC Berkeley CS188, Introduction to Artificial Intelligence",
+    "Gymnasium": "Farama Foundation, Gymnasium",
+}
 
 
 def _view_of(world: World) -> View:
@@ -108,8 +115,9 @@ class Gallery(FormDialog):
         if index < 0:
             self.details.setText(tr("No example matches."))
         else:
-            world = self._worlds[self._examples[index].key]
-            self.details.setText("\n".join([world.name, rules_summary(world), world.notes]))
+            world, source = self._worlds[self.key], _IN_FULL.get(self._examples[index].source)
+            heading = f"{world.name} — {tr(source)}" if source else world.name
+            self.details.setText("\n".join([heading, rules_summary(world), world.notes]))
 
 
 def choose_example(window: MainWindow) -> None:

@@ -101,3 +101,11 @@ def test_a_reader_reveals_then_steps_then_turns_the_page():
         places.append(following)
     assert places == [(0, False, 0), (0, True, 0), (0, True, 1), (0, True, 2), (1, False, 0)]
     assert [lesson.before(place) for place in places] == [None, *places[:3], places[1]]
+
+
+def test_the_manuals_example_says_what_it_shows():
+    manual = (Path(__file__).parents[2] / "docs" / "lessons.md").read_text("utf-8")
+    run = lesson_from_text(manual.split("```json")[1].split("```")[0]).pages[0].reveal.played()
+    assert run.tables().values[3] == 1
+    run.advance("sweeps", 3)
+    assert run.tables().values[3] == 1.875

@@ -88,10 +88,24 @@ def test_a_shipped_lesson_is_edited_as_a_copy_which_then_saves_in_place(user, tm
     with user.answering(choosing_file(path)):
         click(user, desk.editor.save)
     write(desk.editor.page_title, "B ")
-    click(user, desk.editor.save)
+    user.keys("Ctrl+S")
     shipped = open_lesson(course()[0].path)
     assert open_lesson(path).pages[0].title["en"] == "A B " + shipped.pages[0].title["en"]
     assert open_lesson(path).pages[1:] == shipped.pages[1:]
+    path.write_text("a colleague's version")
+    write(desk.editor.page_title, "C ")
+    with user.answering(pressing("Cancel")):
+        user.keys("Ctrl+S")
+    assert path.read_text() == "a colleague's version" and desk.classroom.is_modified
+
+
+def test_a_page_keeps_the_curves_only_if_they_are_in_sight(user):
+    editor = desk_of(user.keys("Right").rest().keys("Ctrl+L")).editor
+    assert editor.curves.isChecked() and user.window.curves.isVisible()
+    editor.curves.click()
+    click(user, editor.add)
+    assert [page.scene.view.curve for page in desk_of(user).classroom.lesson.pages] == ["residual", None]
+    assert not user.window.curves.isVisible()
 
 
 def test_a_run_that_was_edited_on_the_way_is_shown_as_the_page_will_replay_it(user):

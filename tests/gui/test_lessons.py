@@ -59,14 +59,14 @@ def test_page_up_takes_back_a_step_then_the_answer(user):
 
 
 def test_the_users_own_work_comes_back_with_its_undo_steps(user):
-    user.drag((0, 0)).rest()
+    values = user.drag((0, 0)).rest().keys("Right", "Right").rest().values.copy()
     own, curves_height = user.studio.world, user.window.curves.height()
     desk = begin(user, 9)
     user.keys("B").drag((1, 0)).rest().keys("PgDown", "Ctrl+Shift+L").rest()
-    assert user.studio.world == own and not desk.bar.isVisible()
+    assert user.studio.world == own and np.array_equal(user.values, values) and not desk.bar.isVisible()
     user.wait_until(lambda: user.window.curves.isVisible() and user.window.curves.height() == curves_height)
+    assert user.keys("PgDown").rest().studio.snapshot.moment.counts["sweeps"] == 3
     assert user.keys("Ctrl+Z").studio.world.letters()[0] == "....."
-    assert user.keys("PgDown").rest().studio.snapshot.moment.counts["sweeps"] == 1
 
 
 def test_closing_the_window_in_a_lesson_asks_about_the_users_own_world(user):
