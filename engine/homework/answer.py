@@ -18,7 +18,7 @@ from engine.homework.entries import (
     is_action,
     is_nothing,
     named_actions,
-    number_and_place,
+    numbers_and_places,
     rounding,
     uses_compass,
 )
@@ -111,12 +111,11 @@ def _answers(block: Block, fields: list[str], layout: Layout, world: World, kind
 
 
 def _numbers(block: Block, fields: list[str], at: Ints, needed: Mask) -> tuple[Floats, Floats]:
-    read = [number_and_place(fields[index]) for index in at.ravel().tolist()]
-    both = np.array([number or (np.nan, 0) for number in read]).reshape(*at.shape, 2)
-    for index in at[np.isnan(both[..., 0]) & needed[:, None]].tolist():
+    numbers, places = (each.reshape(at.shape) for each in numbers_and_places(np.array(fields, object)[at.ravel()]))
+    for index in at[np.isnan(numbers) & needed[:, None]].tolist():
         if not is_nothing(fields[index]):
             raise _fault(block, index, tr("{value} is not a number", value=shown(fields[index])))
-    return both[..., 0].copy(), both[..., 1].copy()
+    return numbers, places
 
 
 def _policies(

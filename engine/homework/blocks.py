@@ -22,6 +22,7 @@ _KEY = re.compile(
     re.IGNORECASE,
 )
 _RULE = re.compile(r"(?m)^(?=.*(?:---|===|──|══))[-=+|:_ \t─-╿]*$|^\\(?:hline|toprule|midrule|bottomrule) *$")
+_ENOUGH_TO_TELL = 30
 
 
 class Block(NamedTuple):
@@ -48,7 +49,7 @@ def searches(text: str, kind: Kind) -> Iterator[list[Block]]:
     for delimiter in ["&"] if r"\begin{tabular}" in text and "&" not in text else delimiters_in(text):
         yield _among_prose(split_rows(text, delimiter), is_entry)
     if kind == "policy":
-        words = [row for row in split_rows(text, " ") if len(row.fields) == 1]
+        words = [row for row in split_rows(text, " ") if len(row.fields) == 1 and not re.search(r"\d", row.fields[0])]
         letters = [Row(row.line, list(row.fields[0])) for row in words]
         signs = [row for row in letters if all(is_nothing(sign) or is_action(sign) for sign in set(row.fields))]
         yield _among_prose(signs, is_entry)
@@ -108,10 +109,11 @@ def _is_data(row: Row, is_entry: Callable[[str], object]) -> bool:
     """A row with a slip of the pen is still data: it must be reported, not passed over."""
     if state_label(row.fields[0]) is not None and any(re.search(r"[\d#]", field) for field in row.fields[1:]):
         return True
-    others = [field for field in row.fields if not is_entry(field)]
+    fields = row.fields[:_ENOUGH_TO_TELL]
+    others = [field for field in fields if not is_entry(field)]
     strange = [field for field in others if not is_nothing(field) and not is_label(field)]
     words = sum(not re.match(r"[-+.]?\d", field) for field in strange)
-    entries = len(row.fields) - len(others)
+    entries = len(fields) - len(others)
     return entries > words or (not strange and not any(map(is_label, others[1:])))
 
 

@@ -1,7 +1,7 @@
 """What one field of an answer can be: a number, some actions, a state's label, or nothing."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -96,12 +96,16 @@ def column_actions(names: Sequence[str], actions: Sequence[Action]) -> list[int]
     return [named.index(each) for each in wanted] if all(named.count(each) == 1 for each in wanted) else None
 
 
-def number_and_place(field: str) -> tuple[float, int] | None:
-    """The number, and the power of ten of its last written digit."""
-    if (spelled := spelled_number(field)) is None:
-        return None
-    digits, _, exponent = spelled.partition("e")
-    return float(spelled), int(exponent or 0) - len(digits.partition(".")[2])
+def numbers_and_places(fields: Iterable[str]) -> tuple[Floats, Floats]:
+    """Each field's number or NaN, and the power of ten of its last written digit."""
+    spelled = [number or "nan" for number in map(spelled_number, fields)]
+    places = [_place(number) if "e" in number else -len(number.partition(".")[2]) for number in spelled]
+    return np.fromiter(map(float, spelled), np.float64), np.array(places, np.float64)
+
+
+def _place(number: str) -> int:
+    digits, _, exponent = number.partition("e")
+    return int(exponent) - len(digits.partition(".")[2])
 
 
 def rounding(numbers: Floats, places: Floats) -> Floats:

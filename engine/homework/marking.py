@@ -42,10 +42,10 @@ def errors_of(answer: Answer, expected: Floats, reference: Reference) -> Floats:
 def allowance(answer: Answer, reference: Reference) -> Floats:
     """By entry, before any allowance for a stopping threshold."""
     bound = min(reference.exact.error_bound, _NOISE * max(1.0, reference.scale)) if reference.exact else 0.0
-    size = np.abs(np.nan_to_num(reference.table(answer.kind), posinf=0.0, neginf=0.0))
+    size: Floats = np.abs(np.nan_to_num(reference.table(answer.kind), posinf=0.0, neginf=0.0))
     if (tolerance := reference.question.tolerance) is not None:
         return tolerance + bound + 1e-12 * size
-    return np.minimum(answer.rounding, _COARSEST * size.max()) + bound + _NOISE * size
+    return np.asarray(np.minimum(answer.rounding, _COARSEST * size.max()) + bound + _NOISE * size)
 
 
 def mark(answer: Answer, reference: Reference) -> Marks:
