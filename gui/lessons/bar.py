@@ -22,7 +22,8 @@ class _Words(QScrollArea):
     """As tall as its text, within a limit."""
 
     def __init__(self, content: QWidget) -> None:
-        super().__init__(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+        super().__init__(widgetResizable=True)
+        self.setFrameShape(QFrame.Shape.NoFrame)
         self._content = content
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -73,7 +74,8 @@ class LessonBar(QWidget):
         self._refresh()
 
     def _lay_out(self) -> None:
-        asking = QVBoxLayout(spacing=3)
+        asking = QVBoxLayout()
+        asking.setSpacing(3)
         asking.addWidget(self.text)
         asking.addWidget(self.question)
         asking.addStretch()
@@ -84,7 +86,8 @@ class LessonBar(QWidget):
             label.setAlignment(Qt.AlignmentFlag.AlignTop)
             self._replies.addWidget(label)
         content = QWidget()
-        columns = QHBoxLayout(content, spacing=20)
+        columns = QHBoxLayout(content)
+        columns.setSpacing(20)
         columns.setContentsMargins(2, 0, 2, 0)
         columns.addLayout(asking, 3)
         columns.addWidget(self._reply, 2)
@@ -92,7 +95,8 @@ class LessonBar(QWidget):
         buttons = self.restore, self.compare, self.edit, self.back, self.onward, self.leave
         head = row(self.pages, self.title, self.warning, *buttons, spacing=6)
         head.setStretchFactor(self.title, 1)
-        layout = QVBoxLayout(self, spacing=3)
+        layout = QVBoxLayout(self)
+        layout.setSpacing(3)
         layout.setContentsMargins(6, 4, 4, 0)
         layout.addLayout(head)
         layout.addWidget(self.words)

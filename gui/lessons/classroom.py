@@ -65,6 +65,11 @@ class Classroom(QObject):
         return dict(pairwise(listed.path for listed in course())).get(self.path) if self.path else None
 
     @property
+    def is_on_screen(self) -> bool:
+        """False while an author works in a world of their own."""
+        return self.is_open and self._borrowed is self.scene
+
+    @property
     def has_strayed(self) -> bool:
         """The world or the settings are no longer those that the page's text is about."""
         wanted, run = self.scene.run, self._studio.runner.saved_run
@@ -132,9 +137,9 @@ class Classroom(QObject):
         self.place = self.place._replace(steps=0)
         self._show(self.scene.world)
 
-    def forget_borrowed(self) -> None:
-        """What is on screen has become a scene of its own, so it is no longer painted on another."""
-        self._borrowed = None
+    def adopt_screen(self) -> None:
+        """What is on screen has just become the page's scene."""
+        self._borrowed = None if self._studio.document is self._studio.own_document else self.scene
 
     def _show(self, world: World) -> None:
         scene, steps, runner = self.scene, self.page.steps, self._studio.runner

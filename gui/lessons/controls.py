@@ -13,7 +13,9 @@ _LONGEST_NAME = 40
 
 
 def tool(text: str, image: str, slot: Callable[[], object], tip: str = "", has_text: bool = True) -> QToolButton:
-    button = QToolButton(text=text, icon=icon(image), autoRaise=True)
+    button = QToolButton(autoRaise=True)
+    button.setText(text)
+    button.setIcon(icon(image))
     described(button, text, tip)
     button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     if has_text:

@@ -110,6 +110,8 @@ class Desk(QObject):
         return path is not None and self._write(path)
 
     def _write(self, path: Path) -> bool:
+        if not self.editor.may_move_on():
+            return False
         lesson = self.classroom.lesson
         with refusals_shown(self._window):
             wait_with_progress(self._window, tr("Saving…"), lambda _: save_lesson(path, lesson))

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import QEvent, QSignalBlocker, QSize, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QCheckBox, QFrame, QLineEdit, QPlainTextEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QLineEdit, QPlainTextEdit, QVBoxLayout, QWidget
 
 from engine.algorithms.base import Unit
 from engine.algorithms.catalogue import find
@@ -17,6 +17,7 @@ from gui.files import refusals_shown
 from gui.lessons.capture import capture, first_curve
 from gui.lessons.classroom import Classroom
 from gui.lessons.controls import page_names, tool
+from gui.panels.settings_form import check_box
 from gui.widgets import Choice, NumberField, ask, described, row, text_label
 from gui.window import MainWindow
 
@@ -47,7 +48,8 @@ class LessonEditor(QWidget):
             box.setFixedHeight(4 * box.fontMetrics().lineSpacing() + 12)
             box.textChanged.connect(partial(self._write_box, name))
         names = tr("Lesson title"), tr("Page title"), tr("What to look at"), tr("Question"), tr("Answer")
-        for field, name in zip((self.lesson_title, self.page_title, *self.boxes.values()), names, strict=True):
+        fields: list[QLineEdit | QPlainTextEdit] = [self.lesson_title, self.page_title, *self.boxes.values()]
+        for field, name in zip(fields, names, strict=True):
             described(field, name).setPlaceholderText(name)
         self.side = Choice(tr("The page's view"), {False: tr("Question's view"), True: tr("Answer's view")})
         described(
@@ -61,7 +63,7 @@ class LessonEditor(QWidget):
         comparisons = {"": tr("No comparison"), **ready_made_names()}
         self.comparison = _narrow(Choice(tr("A comparison to offer"), comparisons), 12)
         self.comparison.picked.connect(self._set_comparison)
-        self.curves = described(QCheckBox(tr("Curves")), tr("Curves"), tr("Show the run's curves under the grid."))
+        self.curves = check_box(tr("Curves"), tr("Show the run's curves under the grid."))
         self.curves.clicked.connect(self._set_curves)
         self._make_buttons()
         self._lay_out()
@@ -78,12 +80,13 @@ class LessonEditor(QWidget):
         self.earlier = tool(tr("Move the page earlier"), "arrow-left", partial(self._move, -1), has_text=False)
         self.later = tool(tr("Move the page later"), "arrow-right", partial(self._move, 1), has_text=False)
         self.delete = tool(tr("Delete the page"), "delete-outline", self._delete, has_text=False)
-        self.play = tool(tr("Try it"), "play-outline", partial(self._classroom.set_editing, False))
+        self.play = tool(tr("Try it"), "play-outline", self._try)
         self.save = tool(tr("Save the lesson"), "content-save-outline", self.saved.emit)
         self.leave = tool(tr("Leave the lesson"), "close", self.left.emit, has_text=False)
 
     def _lay_out(self) -> None:
-        layout = QVBoxLayout(self, spacing=3)
+        layout = QVBoxLayout(self)
+        layout.setSpacing(3)
         layout.setContentsMargins(6, 4, 4, 0)
         about_page = self.pages, self.page_title, self.earlier, self.later, self.delete, self.add
         layout.addLayout(row(self.lesson_title, *about_page, self.language, self.play, self.save, self.leave))
@@ -137,7 +140,6 @@ class LessonEditor(QWidget):
         self.earlier.setEnabled(index > 0)
         self.later.setEnabled(index + 1 < len(lesson.pages))
         self.delete.setEnabled(len(lesson.pages) > 1)
-        self.save.setEnabled(classroom.is_modified)
 
     def _written(self, text: Text, words: str) -> Text:
         return {language: each for language, each in {**text, self.language.value: words}.items() if each}
@@ -157,10 +159,28 @@ class LessonEditor(QWidget):
         self._write(name, words)
 
     def _go(self, page: int) -> None:
-        self._classroom.go(Place(page))
+        self._classroom.go(Place(page)) if self.may_move_on() else self._refresh()
 
     def _show_side(self, revealed: bool) -> None:
-        self._classroom.go(Place(self._classroom.place.page, revealed))
+        place = Place(self._classroom.place.page, revealed)
+        self._classroom.go(place) if self.may_move_on() else self._refresh()
+
+    def _try(self) -> None:
+        if self.may_move_on():
+            self._classroom.set_editing(False)
+
+    def may_move_on(self) -> bool:
+        """An author who has painted on a page may think that the page has changed with it."""
+        classroom = self._classroom
+        if not (classroom.is_editing and classroom.is_on_screen and classroom.has_strayed):
+            return True
+        question = tr("The world or the settings on screen are not the page's. Put them in the page?")
+        answer = ask(self, question, tr("Put them in"), tr("Leave the page as it was"))
+        if answer == 0:
+            self._use_view(classroom.place.revealed)
+        elif answer == 1:
+            classroom.restore()
+        return not classroom.has_strayed
 
     def _step_unit(self, page: Page) -> Unit:
         """The page's own if it has steps, else the transport's; but always one that its algorithm counts."""
@@ -199,7 +219,7 @@ class LessonEditor(QWidget):
 
     def _settle(self, is_exact: bool, remark: str) -> None:
         """The author must see what was kept."""
-        self._classroom.forget_borrowed() if is_exact else self._classroom.restore()
+        self._classroom.adopt_screen() if is_exact else self._classroom.restore()
         self._window.studio.said.emit(remark)
 
     def _move(self, direction: int) -> None:

@@ -12,7 +12,7 @@ from engine.language import later, tr
 from engine.mdp.compiler import compile_world
 from engine.runs.snapshot import Exact, Snapshot
 from engine.runs.warm_up import EXACT
-from engine.view import View
+from engine.view import Source, View
 from engine.world.world import World
 from gui.canvas.picture import draw_scene
 from gui.canvas.scene import Scene
@@ -35,7 +35,7 @@ _IN_FULL = {
 
 def _view_of(world: World) -> View:
     is_painted = "policy" in world.layers
-    source = "painted-policy" if is_painted else "optimum"
+    source: Source = "painted-policy" if is_painted else "optimum"
     return View(source=source, numbers=False, arrows=not is_painted, path=not is_painted, rewards=False)
 
 
@@ -56,7 +56,9 @@ class Gallery(FormDialog):
         sources = {each.source: tr(each.source) for each in self._examples}
         self.source = Choice(tr("Source"), {"": tr("All sources"), **sources})
         self.search = described(QLineEdit(placeholderText=tr("Search"), clearButtonEnabled=True), tr("Search"))
-        self.tiles = QListWidget(viewMode=QListWidget.ViewMode.IconMode, wordWrap=True)
+        self.tiles = QListWidget()
+        self.tiles.setViewMode(QListWidget.ViewMode.IconMode)
+        self.tiles.setWordWrap(True)
         self.tiles.setAccessibleName(tr("Gallery of examples"))
         self.tiles.setMovement(QListWidget.Movement.Static)
         self.tiles.setResizeMode(QListWidget.ResizeMode.Adjust)

@@ -44,7 +44,7 @@ def test_a_lecturer_makes_a_lesson_and_a_student_sees_the_same_numbers(launch, t
         click(user, editor.save)
     (page,) = open_lesson(path).pages
     assert (page.question, page.answer) == ({"en": "Best of 5 <b>moves</b>?\n"}, {"en": "Look.", "zh_CN": "请看。"})
-    assert (page.steps, page.comparison) == (Steps("steps", 2), "epsilon") and not editor.save.isEnabled()
+    assert (page.steps, page.comparison) == (Steps("steps", 2), "epsilon")
 
     student = launch()
     student.window.files.open_path(path)
@@ -97,6 +97,17 @@ def test_a_shipped_lesson_is_edited_as_a_copy_which_then_saves_in_place(user, tm
     with user.answering(pressing("Cancel")):
         user.keys("Ctrl+S")
     assert path.read_text() == "a colleague's version" and desk.classroom.is_modified
+
+
+def test_an_author_who_paints_on_a_page_is_asked_whether_the_page_should_keep_it(user):
+    desk = begin(user, 1)
+    click(user, desk.bar.edit)
+    for page, answer in enumerate(("Put them in", "Leave the page as it was")):
+        user.keys("B").drag((1, 0)).rest()
+        with user.answering(pressing(answer)):
+            desk.editor.pages.activated.emit(page + 1)
+    assert [page.scene.world.letters()[1] for page in desk.classroom.lesson.pages[:2]] == ["#G", ".G"]
+    assert user.pick(desk.editor.pages, 1).rest().studio.world.letters()[1] == ".G"
 
 
 def test_a_page_keeps_the_curves_only_if_they_are_in_sight(user):
