@@ -10,7 +10,7 @@ from gui.canvas.frame import font_of
 from gui.lessons.classroom import Classroom
 from gui.lessons.controls import page_names, tool
 from gui.studio import Studio
-from gui.widgets import Choice, row, text_label
+from gui.widgets import Choice, column, row, text_label
 
 _TYPE = 14
 _LINES_ON_A_PROJECTOR = 36
@@ -95,8 +95,7 @@ class LessonBar(QWidget):
         buttons = self.restore, self.compare, self.edit, self.back, self.onward, self.leave
         head = row(self.pages, self.title, self.warning, *buttons, spacing=6)
         head.setStretchFactor(self.title, 1)
-        layout = QVBoxLayout(self)
-        layout.setSpacing(3)
+        layout = column(self, 3)
         layout.setContentsMargins(6, 4, 4, 0)
         layout.addLayout(head)
         layout.addWidget(self.words)
@@ -122,7 +121,6 @@ class LessonBar(QWidget):
             widget.setFont(font_of(size, bold=widget in (self.question, self.pages)))
         self.pages.set_options(page_names(classroom.lesson))
         self.pages.show_value(place.page)
-        self.title.setText(spoken(classroom.lesson.title))
         for label, words in ((self.text, page.text), (self.question, page.question), (self.answer, page.answer)):
             label.setText(spoken(words))
         self.hint.setText(tr("Make your prediction. PageDown then shows the answer."))
@@ -151,5 +149,6 @@ class LessonBar(QWidget):
 
     def _show_straying(self) -> None:
         has_strayed = self._classroom.is_open and self._classroom.has_strayed
+        self.title.setText("" if has_strayed else spoken(self._classroom.lesson.title))
         self.warning.setVisible(has_strayed)
         self.restore.setVisible(has_strayed)

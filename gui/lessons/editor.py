@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import QEvent, QSignalBlocker, QSize, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QFrame, QLineEdit, QPlainTextEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QLineEdit, QPlainTextEdit, QWidget
 
 from engine.algorithms.base import Unit
 from engine.algorithms.catalogue import find
@@ -18,7 +18,7 @@ from gui.lessons.capture import capture, first_curve
 from gui.lessons.classroom import Classroom
 from gui.lessons.controls import page_names, tool
 from gui.panels.settings_form import check_box
-from gui.widgets import Choice, NumberField, ask, described, row, text_label
+from gui.widgets import Choice, NumberField, ask, column, described, row, text_label
 from gui.window import MainWindow
 
 
@@ -85,8 +85,7 @@ class LessonEditor(QWidget):
         self.leave = tool(tr("Leave the lesson"), "close", self.left.emit, has_text=False)
 
     def _lay_out(self) -> None:
-        layout = QVBoxLayout(self)
-        layout.setSpacing(3)
+        layout = column(self, 3)
         layout.setContentsMargins(6, 4, 4, 0)
         about_page = self.pages, self.page_title, self.earlier, self.later, self.delete, self.add
         layout.addLayout(row(self.lesson_title, *about_page, self.language, self.play, self.save, self.leave))
