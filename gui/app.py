@@ -36,7 +36,8 @@ class Application(QObject):
         self._apply(preferences)
         self.studio = Studio(preferences)
         self.window = self._build()
-        self.studio.runner.worker.start()
+        # After the first frame, which would otherwise share the GIL with importing numba.
+        QTimer.singleShot(20, self, self.studio.runner.worker.start)
 
     def _apply(self, preferences: Preferences) -> None:
         set_language(preferences.language or current_language())
@@ -85,7 +86,8 @@ def open_window(path: Path | None = None, keep_language: bool = False) -> int:
     application = Application(preferences)
     sys.excepthook = Faults(application.studio).report
     gc.freeze()
-    QTimer.singleShot(0, application.studio.runner.worker.warming.begin)
+    application.window.fit_the_screen()
+    application.studio.runner.worker.warming.compiles_ahead = True
     if path:
         QTimer.singleShot(0, lambda: application.window.files.open_path(path))
     try:

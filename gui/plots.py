@@ -1,7 +1,6 @@
 """A pyqtgraph plot in the theme's colours. Make one and reuse it: they are slow to build."""
 
 import html
-import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -11,11 +10,9 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent
 
 from engine.arrays import Floats
+from gui.axis import Axis
 from gui.canvas.frame import font_of
 from gui.theme import Theme
-from gui.words import number
-
-_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 class Line(NamedTuple):
@@ -33,29 +30,18 @@ def key_text(lines: Sequence[Line]) -> str:
     return "&nbsp; ".join(f'<b style="color: {colour}">{mark}</b>&nbsp;{label}' for colour, mark, label in marks)
 
 
-class _Axis(pyqtgraph.AxisItem):  # type: ignore[misc]
-    """Few, plain ticks. On a logarithmic one the plot's coordinates are exponents."""
+class _AxisItem(pyqtgraph.AxisItem):  # type: ignore[misc]
+    """Has the ticks of the figures. On a logarithmic axis the plot's coordinates are exponents."""
 
-    is_logarithmic = is_whole = is_blank = False
+    axis, is_blank = Axis(), False
 
-    def tickSpacing(self, low: float, high: float, size: float) -> list[tuple[float, float]]:
-        if self.is_blank:
-            return []
-        room = (80 if self.orientation == "bottom" else 28) * self.style["tickFont"].pixelSize() / 11
-        least = max((high - low) * room / max(size, room), 1e-300)
-        power = 10.0 ** math.floor(math.log10(least))
-        step = next(each * power for each in (1, 2, 5, 10) if each * power >= least)
-        return [(max(step, 1) if self.is_whole or (self.is_logarithmic and high - low >= 2) else step, 0)]
+    def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
+        room = (80 if self.orientation == "bottom" else 26) * self.style["tickFont"].pixelSize() / 11
+        self._labels = {} if self.is_blank else self.axis.ticks(min(low, high), max(low, high), size / room)
+        return [(1, list(self._labels))]
 
     def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
-        if self.is_logarithmic:
-            return [
-                number(10.0**x, 2) if spacing < 1 or abs(x) <= 2 else "10" + f"{x:.0f}".translate(_SUPERSCRIPTS)
-                for x in values
-            ]
-        return [
-            f"{x:,.0f}".replace("-", "−") if spacing >= 1 and abs(x) < 1e12 else number(round(x, 12), 6) for x in values
-        ]
+        return [self._labels[value] for value in values]
 
 
 class Plot(pyqtgraph.PlotWidget):  # type: ignore[misc]
@@ -63,7 +49,7 @@ class Plot(pyqtgraph.PlotWidget):  # type: ignore[misc]
 
     def __init__(self, theme: Theme, name: str, scale: float = 1.0) -> None:
         super().__init__(
-            background=theme.base, axisItems={side: _Axis(side) for side in ("left", "bottom")}, enableMenu=False
+            background=theme.base, axisItems={side: _AxisItem(side) for side in ("left", "bottom")}, enableMenu=False
         )
         self.theme, self._scale = theme, scale
         self._lines: list[Any] = []
@@ -88,14 +74,13 @@ class Plot(pyqtgraph.PlotWidget):  # type: ignore[misc]
 
     def set_axes(self, is_logarithmic: bool = False, x_is_whole: bool = True, y_is_whole: bool = False) -> None:
         """Call it before `draw`."""
-        left, bottom = self.getAxis("left"), self.getAxis("bottom")
-        left.is_logarithmic, left.is_whole, bottom.is_whole = is_logarithmic, y_is_whole, x_is_whole
+        self.getAxis("left").axis = Axis(is_logarithmic=is_logarithmic, is_whole=y_is_whole)
+        self.getAxis("bottom").axis = Axis(is_whole=x_is_whole)
 
     def heights(self, values: Floats) -> Floats:
         """Where these are drawn. What cannot be is NaN, which leaves a gap."""
-        with np.errstate(all="ignore"):
-            heights = np.log10(values) if self.getAxis("left").is_logarithmic else values
-        return np.where(np.isfinite(heights), heights, np.nan)
+        axis: Axis = self.getAxis("left").axis
+        return axis.places(values)
 
     def draw(self, *lines: Line, floor: float = -np.inf) -> None:
         """Replaces the lines, and fits the axes to what lies above `floor`."""
@@ -111,21 +96,15 @@ class Plot(pyqtgraph.PlotWidget):  # type: ignore[misc]
             item.setSegmentedLineMode("off" if line.is_dashed else "on")
         for item in self._lines[len(lines) :]:
             item.setData([], [])
-        xs = np.concatenate([np.empty(0), *(line.x for line in lines)])
-        self.fit(xs, np.maximum(np.concatenate([np.empty(0), *drawn]), floor))
+        xs, ys = (np.concatenate([np.empty(0), *(line[part] for line in lines)]) for part in (0, 1))
+        self.fit(xs, np.maximum(ys, floor))
 
-    def fit(self, xs: Floats, heights: Floats) -> None:
-        heights = heights[np.isfinite(heights)]
-        for side in ("left", "bottom"):
-            axis = self.getAxis(side)
-            axis.is_blank, axis.picture = not len(heights), None
-            axis.update()
-        low, high = (heights.min(), heights.max()) if len(heights) else (0.0, 1.0)
-        if high - low <= 1e-9 * abs(high):
-            low, high = low - max(abs(low) / 10, 0.5), high + max(abs(high) / 10, 0.5)
-        left, right = (xs.min(), xs.max()) if len(xs) else (0.0, 1.0)
-        span, rim = (right - left) or 1, (high - low) * 0.1
-        self.setRange(xRange=(left - span * 0.02, left + span * 1.04), yRange=(low - rim, high + rim), padding=0)
+    def fit(self, xs: Floats, ys: Floats) -> None:
+        left, bottom = self.getAxis("left"), self.getAxis("bottom")
+        for item in (left, bottom):
+            item.is_blank, item.picture = not np.isfinite(self.heights(ys)).any(), None
+            item.update()
+        self.setRange(xRange=bottom.axis.span(xs, 0.03), yRange=left.axis.span(ys, 0.1), padding=0)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.mouseMoveEvent(event)

@@ -7,7 +7,7 @@ from PySide6.QtCore import QObject, QRect, Qt, QTimer
 from engine.language import tr
 from gui.canvas.frame import font_of
 from gui.widgets import text_label
-from gui.words import rules_summary
+from gui.words import counts_text, rules_summary
 
 if TYPE_CHECKING:
     from gui.window import MainWindow
@@ -22,11 +22,13 @@ class Presentation(QObject):
         self._window, self._studio = window, window.studio
         self._before: tuple[Qt.WindowState, QRect] | None = None
         # The side column is gone, and the rules must stay in sight.
-        self.footer = text_label(faint=True)
+        self.footer = text_label(faint=True, wraps=False)
         self.footer.setFont(font_of(18))
         self.footer.setContentsMargins(10, 2, 10, 4)
+        self.footer.setMinimumWidth(1)
         self.footer.hide()
         window.above_grid.addWidget(self.footer)
+        self._studio.shown.connect(self._write_footer)
         self._studio.presenting_changed.connect(self._switch)
         for signal in (self._studio.view_changed, self._studio.world_changed, self._studio.runner.chosen):
             signal.connect(self._arrange)
@@ -67,6 +69,11 @@ class Presentation(QObject):
         window.side.setHidden(studio.is_presenting and not has_panel)
         # Exact values have no run, so the grid takes the room of the transport and the curves.
         window.below_grid.setHidden(studio.view.source != "run" or (studio.is_presenting and has_panel))
+        self._write_footer()
+
+    def _write_footer(self) -> None:
+        studio = self._studio
         if studio.is_presenting:
-            method = [tr(studio.runner.algorithm.title)] * (studio.view.source == "run")
+            moment = studio.snapshot and studio.snapshot.moment
+            method = [tr(moment.algorithm.title), counts_text(moment)] if moment else []
             self.footer.setText(" · ".join([*method, rules_summary(studio.world)]))

@@ -41,7 +41,7 @@ def _value_words(snapshot: Snapshot, cell: Position) -> list[str]:
         q = zip(snapshot.world.rules.actions, snapshot.q[cell[0] - area.top, cell[1] - area.left], strict=True)
         words.append("q: " + "  ".join(f"{ARROW[action]} {number(value)}" for action, value in q))
     if snapshot.cell_visits is not None:
-        words.append(tr("{count:,} visits", count=snapshot.cell_visits[index]))
+        words.append(tr("visits: {count:,}", count=snapshot.cell_visits[index]))
     return words
 
 

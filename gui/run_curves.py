@@ -80,6 +80,7 @@ def drawn_curve(curve: Curve, series: Series, moment: Moment, theme: Theme) -> D
         if predicts:
             return Drawn([Line(x, points["estimate"], third, tr("estimate")), exact], axis)
         tip = tr("What the greedy policy really earns from the start, worked out from the model.")
+        tip += " " + tr("If no start is painted, it is the mean over the states.")
         return Drawn([Line(x, points["greedy"], third, tr("greedy")), exact], axis, tip=tip, floor=_floor(points))
     has_cell = curve == "cell" and len(series.cell_values)
     return Drawn(

@@ -25,6 +25,7 @@ class Theme:
     policy: str  # the policy being evaluated or followed
     path: str
     focus: str  # what the algorithm is working on
+    rehearsal: str  # updates from memory
     warning: str
     good: str
     # Heat ramps, outward from zero. Blue against orange is safe for every kind of colour blindness.
@@ -47,6 +48,7 @@ LIGHT = Theme(
     policy="#b5179e",
     path="#f5b700",
     focus="#e5125f",
+    rehearsal="#5a189a",
     warning="#b3400c",
     good="#17753a",
     positive=("#fbfbf6", "#d3ecd9", "#8fd0d0", "#4aa5cf", "#2272b8"),
@@ -67,6 +69,7 @@ DARK = Theme(
     policy="#ff4fd8",
     path="#ffd23f",
     focus="#ff5c8a",
+    rehearsal="#e0c3ff",
     warning="#ffa866",
     good="#62d68a",
     positive=("#2b3038", "#214a5e", "#1f6a8c", "#2f93b8", "#74c7dd"),
@@ -109,7 +112,14 @@ def apply_theme(theme: Theme) -> None:
     load_fonts()
     if QApplication.style().name() != "fusion":
         QApplication.setStyle("Fusion")
-    QApplication.setPalette(palette_of(theme))
+    palette = palette_of(theme)
+    QApplication.setPalette(palette)
+    if theme is DARK:
+        # Fusion marks these by darkening, which shows only on something lighter.
+        for role in (QPalette.ColorRole.Base, QPalette.ColorRole.Button):
+            palette.setColor(role, QColor(theme.rule).lighter(120))
+    for kind in ("QCheckBox", "QToolButton"):
+        QApplication.setPalette(palette, kind)
 
 
 def icon(name: str) -> QIcon:

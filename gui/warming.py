@@ -9,13 +9,16 @@ from engine.runs import warm_up
 
 class Warming:
     def __init__(self) -> None:
+        self.compiles_ahead = False
         self._children: list[BaseProcess] = []
         self._ready: set[str] = set()
 
-    def begin(self) -> None:
-        """Compiles, in the background, all that the opening algorithm does not need."""
-        if cold := [name for name in warm_up.EVERYTHING[1:] if not warm_up.is_warm(name)]:
-            self._children.append(warm_up.warm_up_elsewhere(cold))
+    def compile_ahead(self) -> None:
+        """Once, in the background. It is called after the first picture, so as not to slow that."""
+        if self.compiles_ahead:
+            self.compiles_ahead = False
+            if cold := [name for name in warm_up.EVERYTHING if not warm_up.is_warm(name)]:
+                self._children.append(warm_up.warm_up_elsewhere(cold))
 
     def is_ready(self, name: str) -> bool:
         if name not in self._ready and warm_up.is_warm(name):
@@ -25,6 +28,7 @@ class Warming:
     def wait_for(self, name: str, checkpoint: Callable[[], None]) -> None:
         child = warm_up.warm_up_elsewhere([name])
         self._children.append(child)
+        warm_up.load_numba()
         while child.is_alive() and not self.is_ready(name):
             checkpoint()
             time.sleep(0.02)

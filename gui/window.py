@@ -35,6 +35,7 @@ from gui.studio import Studio
 from gui.widgets import action
 
 SIZE = 1280, 720
+_TITLE_BAR = 32
 _EDITING_KEYS = {Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Up, Qt.Key.Key_Down}
 _PANELS_THAT_POINT = ("cell", "equation", "matrix")
 
@@ -101,6 +102,12 @@ class MainWindow(QMainWindow):
         self.resize(*SIZE)
         self.restoreGeometry(QByteArray(self.studio.preferences.geometry))
         self.apply_sizes()
+
+    def fit_the_screen(self) -> None:
+        """The title bar needs room too."""
+        room = self.screen().availableSize()
+        if self.width() > room.width() or self.height() + _TITLE_BAR > room.height():
+            self.showMaximized()
 
     def apply_sizes(self) -> None:
         preferences = self.studio.preferences

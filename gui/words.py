@@ -2,7 +2,9 @@
 
 import math
 
+from engine.algorithms.learner import Learner
 from engine.language import later, tr
+from engine.runs.snapshot import Moment
 from engine.world.rules import ARROW, Action, Position
 from engine.world.world import Cell, World
 
@@ -56,6 +58,13 @@ def state_name(world: World, cell: Position | None) -> str:
 
 def place_name(cell: Position) -> str:
     return tr("row {row}, column {column}", row=cell[0] + 1, column=cell[1] + 1)
+
+
+def counts_text(moment: Moment) -> str:
+    counts = moment.counts
+    if isinstance(moment.algorithm, Learner):
+        return tr("step {steps:,} · episode {episodes:,}", steps=counts["steps"], episodes=counts["episodes"])
+    return tr("sweep {sweeps:,}", sweeps=counts["sweeps"])
 
 
 def rules_summary(world: World) -> str:

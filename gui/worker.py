@@ -21,7 +21,7 @@ from gui.warming import Warming
 _PATIENCE = 0.15
 _FRAME, _FLAT_OUT_FRAME = 1 / 60, 1 / 15
 # A running algorithm spends at most this share of its time on snapshots.
-_SNAPSHOT_SHARE = 0.08
+_SNAPSHOT_SHARE = 0.05
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,8 @@ class Worker:
         self._thread = threading.Thread(target=self._serve, name="run", daemon=True)
 
     def start(self) -> None:
-        self._thread.start()
+        if not self._stopping:
+            self._thread.start()
 
     def send(self, order: Order) -> int:
         """Gives the order's serial number."""
@@ -142,6 +143,7 @@ class Worker:
         snapshot = player.snapshot(can_search=self.warming.is_ready(EXACT))
         snapshot.levels(player.view.heat)  # Cached here, so that the window's thread need not scan a large world.
         self._publish(Report(self._done, snapshot, player.timeline(), player.driven(), player.playing))
+        self.warming.compile_ahead()
         now, is_rushing = time.perf_counter(), player.has_goal or player.pace[1] == FLAT_OUT
         frame = _FLAT_OUT_FRAME if is_rushing else _FRAME
         self._next_report = now + min(max(frame, (now - started) / _SNAPSHOT_SHARE), 0.5)

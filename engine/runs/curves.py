@@ -8,6 +8,7 @@ import numpy as np
 
 from engine.algorithms.base import Tables, Target, clock_of
 from engine.algorithms.learner import Learner
+from engine.algorithms.records import Did
 from engine.arrays import Array, Floats, Mask
 from engine.mdp.bellman import best_actions
 from engine.mdp.model import MDP
@@ -22,7 +23,7 @@ CELLS_REMEMBERED = 2600
 # Above this, solving for the greedy policy's value would hold the run up.
 CELLS_EVALUATED = 40_000
 # Measuring may take this many seconds, and then this share of the run's time.
-_FREE_SECONDS, _SHARE = 0.25, 0.08
+_FREE_SECONDS, _SHARE = 0.15, 0.04
 _WAITING_BYTES = 64_000_000
 
 # The exact answer if it can be had without a wait.
@@ -81,6 +82,7 @@ class Curves:
         self._series: tuple[int | None, Series] | None = None
         self.watched: int | None = None
         self.next_x = 0
+        self.is_fresh = True  # nothing has been measured since the start, or since the last change
 
     def note_work(self, seconds: float) -> None:
         self._allowance += _SHARE * seconds
@@ -93,7 +95,7 @@ class Curves:
         """A change replaces the future, and the points after it are dense again."""
         kept = int(np.searchsorted(self._points["ticks"], run.count("ticks"), "right"))
         self._points, self._values, self._series = self._points[:kept], self._values[:kept], None
-        self._since = run.count(run.algorithm.axis)
+        self._since, self.is_fresh = run.count(run.algorithm.axis), True
         self.next_x, self._episodes, self._unanswered = self._since + 1, None, []
 
     def keep_episodes(self, run: Run) -> None:
@@ -106,7 +108,10 @@ class Curves:
     def measure(self, run: Run, at_rest: bool = False) -> None:
         x, ticks, learns = run.count(run.algorithm.axis), run.count("ticks"), isinstance(run.algorithm, Learner)
         self.next_x = x + (max(10, (x - self._since) // 32) if learns else max(1, (x - self._since) // 100))
-        is_new = not len(self._points) or x > self._points["x"][-1]
+        # An improvement changes the policy without a sweep.
+        has_improved = clock_of(run.state)["did"] == Did.IMPROVE and not clock_of(run.state)["cursor"]
+        is_new = self.is_fresh or x > self._points["x"][-1] or (has_improved and ticks > self._points["ticks"][-1])
+        self.is_fresh = False
         if not is_new or (self._allowance <= 0 and not at_rest):
             return
         started, tables = time.thread_time(), run.tables()
@@ -127,7 +132,11 @@ class Curves:
         while self._unanswered and (answer := self._answers(run.mdp, self._unanswered[0][1])):
             ticks, _, tables = self._unanswered.pop(0)
             self._points, self._series = self._points.copy(), None
-            self._points["error"][self._points["ticks"] == ticks] = measures.error(run, tables, answer)
+            # A change leaves two points at one tick, and the earlier is of another world.
+            if (index := np.searchsorted(self._points["ticks"], ticks, "right") - 1) >= 0 and self._points["ticks"][
+                index
+            ] == ticks:
+                self._points["error"][index] = measures.error(run, tables, answer)
         if sum(tables.values.nbytes + tables.q.nbytes for _, _, tables in self._unanswered) > _WAITING_BYTES:
             del self._unanswered[1::2]
 

@@ -134,15 +134,19 @@ class Player:
         self._edits, self._at_limit = [each for each in self._edits if each["ticks"] <= run.count("ticks")], False
 
     def play(self) -> None:
-        """A learner pauses at its usual limit after the last edit, and then at each tenfold of it."""
         self._begin_playing(self.current_run())
 
-    def _begin_playing(self, run: RecordedRun) -> None:
+    def _set_limit(self, run: RecordedRun) -> None:
+        """A learner pauses at its usual limit after the last edit, and then at each tenfold of it."""
         axis, span = run.algorithm.axis, run.algorithm.default_limit or NEVER
         since = self._edits[-1][axis] if self._edits else 0
         while since + span <= run.count(axis):
             span *= 10
-        self._limit, self._at_limit, self._drive = min(since + span, NEVER), False, None
+        self._limit = min(since + span, NEVER)
+
+    def _begin_playing(self, run: RecordedRun) -> None:
+        self._set_limit(run)
+        self._at_limit, self._drive = False, None
         if not self.playing:
             self.playing, self._owed, self._paced_at = True, 1.0, time.perf_counter()
 
@@ -153,7 +157,9 @@ class Player:
         self._aim(self.current_run().after(unit, count))
 
     def finish(self) -> None:
-        self._aim(self.current_run().usual_end())
+        run = self.current_run()
+        self._set_limit(run)
+        self._aim(until_count(run.algorithm.axis, self._limit, finished=True))
 
     def step_back(self, unit: Unit) -> None:
         run = self.current_run()
@@ -191,6 +197,7 @@ class Player:
         run = self.current_run()
         if self._goal:
             if self._advance(run, self._goal):
+                self._at_limit = getattr(self._goal, run.algorithm.axis) == self._limit == run.count(run.algorithm.axis)
                 self._goal = None
             return 0.0
         return self._play(run) if self.playing else None
@@ -218,7 +225,7 @@ class Player:
     def _advance(self, run: RecordedRun, until: Until) -> bool:
         """One slice, cut short where a point of the curves is due. True if it got there."""
         axis, curves, was_in_past = run.algorithm.axis, self.curves, run.in_past
-        if not run.furthest["ticks"]:
+        if curves.is_fresh and not was_in_past:
             curves.measure(run)
         started, goal = time.perf_counter(), getattr(until, axis)
         due = goal if was_in_past else min(goal, max(curves.next_x, run.count(axis) + 1))
@@ -226,11 +233,13 @@ class Player:
         now = time.perf_counter()
         curves.note_work(now - started)
         at_point = arrived and run.count(axis) >= due
+        is_there = arrived and (due == goal or not at_point or _has_reached(run, until))
         is_late = isinstance(run.algorithm, Learner) and now - self._measured_at > _SECONDS_BETWEEN_POINTS
-        if not run.in_past and (at_point or is_late or (arrived and run.finish)):
-            curves.measure(run, at_rest=bool(run.finish) or run.count(axis) >= self._limit)
+        if not run.in_past and (at_point or is_late or is_there):
+            has_ended = (until.finished and bool(run.finish)) or run.count(axis) >= self._limit
+            curves.measure(run, at_rest=is_there and (has_ended or self.has_goal))
             self._measured_at = now
-        return arrived and (due == goal or not at_point or _has_reached(run, until))
+        return is_there
 
     def snapshot(self, can_search: bool = True) -> Snapshot:
         view = self.view

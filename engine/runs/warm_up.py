@@ -53,6 +53,13 @@ def _use(name: str) -> None:
             Exact(compile_world(changed(world, gamma=gamma)), view).snapshot(view)
 
 
+def load_numba() -> None:
+    """What the first kernel would otherwise wait for. It can be done here while a child compiles."""
+    from numba.core.registry import cpu_target
+
+    cpu_target.target_context.refresh()
+
+
 def warm_up_elsewhere(names: Sequence[str]) -> BaseProcess:
     child = multiprocessing.get_context("spawn").Process(target=warm_up, args=(names,), daemon=True)
     child.start()

@@ -199,7 +199,8 @@ class Canvas(GridView):
         if self._gesture and self._gesture.link:
             painter.setPen(pen(marks.PORTAL, 2, Qt.PenStyle.DotLine))
             painter.drawLine(placement.centre(self._gesture.start), placement.centre(self._gesture.link))
-        if self.pointer and not self._gesture:
+        # Not on the cell just painted, where it would hide the result.
+        if self.pointer and not self._gesture and self.pointer != self._last_cell:
             self._draw_preview(painter, placement, self.pointer)
 
     def _draw_preview(self, painter: QPainter, placement: Placement, cell: Position) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,6 @@ from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPaintEngine, QPainter, 
 from PySide6.QtWidgets import QApplication
 
 from engine.arrays import Array, Mask
-from engine.world.edits import Area
 from gui.canvas.camera import Placement
 from gui.canvas.colours import DARK_INK, LIGHT_INK, Scale
 from gui.canvas.scene import Scene
@@ -45,11 +45,13 @@ def font_of(pixels: float, bold: bool = False) -> QFont:
 def groups(keys: Array, where: Mask) -> Iterator[tuple[Any, Array, Array]]:
     """Each distinct key among the chosen cells of a grid, with the rows and columns that hold it."""
     rows, columns = np.nonzero(where)
+    if not len(rows):
+        return
     chosen = keys[rows, columns]
     order = np.argsort(chosen, kind="stable")
-    distinct, starts = np.unique(chosen[order], return_index=True)
-    for key, start, stop in zip(distinct.tolist(), starts, [*starts[1:], len(order)], strict=False):
-        yield key, rows[order[start:stop]], columns[order[start:stop]]
+    chosen, rows, columns = chosen[order], rows[order], columns[order]
+    for start, stop in pairwise([0, *(np.flatnonzero(chosen[1:] != chosen[:-1]) + 1).tolist(), len(order)]):
+        yield chosen[start].item(), rows[start:stop], columns[start:stop]
 
 
 class Frame:
@@ -61,6 +63,9 @@ class Frame:
         self.area, self.size = placement.visible, placement.size
         self.is_vector = painter.paintEngine().type() != QPaintEngine.Type.Raster
         self.density = painter.device().devicePixelRatioF()
+        self._fragments = PrimitiveArray(QPainter.PixmapFragment, 10)
+        first = placement.centre((self.area.top, self.area.left))
+        self._corner = first.x(), first.y()
         self.on_dark: Mask = np.zeros((0, 0), bool)  # set by the ground: where light ink is needed
         self.legend: dict[str, tuple[Mark, tuple[Any, ...]]] = {}  # layers add what they drew
 
@@ -97,8 +102,8 @@ class Frame:
 
     def centres(self, rows: Array, columns: Array, offset: tuple[float, float] = (0, 0)) -> tuple[Array, Array]:
         """`offset` is (right, down), in cells."""
-        corner = self.placement.rect(Area(self.area.top, self.area.left, self.area.top, self.area.left))
-        return corner.x() + (columns + 0.5 + offset[0]) * self.size, corner.y() + (rows + 0.5 + offset[1]) * self.size
+        (x, y), size = self._corner, self.size
+        return columns * size + (x + offset[0] * size), rows * size + (y + offset[1] * size)
 
     def mark_at(self, centre: QPointF, size: float, mark: Mark, *variant: Any) -> None:
         self.painter.save()
@@ -129,21 +134,24 @@ class Frame:
     def _copy(self, pixmap: QPixmap, xs: Array, ys: Array) -> None:
         """Centred on each point, to the nearest whole pixel."""
         width, height, density = pixmap.width(), pixmap.height(), self.density
-        fragments = PrimitiveArray(QPainter.PixmapFragment, 10)
+        fragments = self._fragments
         fragments.resize(len(xs))
         table = fragments.ndarray()
-        table[:, 0] = (np.floor(xs * density - width / 2 + 0.5) + width / 2) / density
-        table[:, 1] = (np.floor(ys * density - height / 2 + 0.5) + height / 2) / density
-        table[:, 2:] = 0, 0, width, height, 1 / density, 1 / density, 0, 1
+        table[:] = 0, 0, 0, 0, width, height, 1 / density, 1 / density, 0, 1
+        table[:, 0], table[:, 1] = xs, ys
+        half = np.array((width, height)) / 2
+        table[:, :2] = (np.floor(table[:, :2] * density + (0.5 - half)) + half) / density
         self.painter.drawPixmapFragments(*fragments.drawargs(), pixmap)  # type: ignore[call-arg]
 
-    def write(self, xs: Array, ys: Array, texts: Sequence[str], font: QFont, on_dark: Mask) -> None:
+    def write(
+        self, xs: Array, ys: Array, texts: Sequence[str], font: QFont, on_dark: Mask, inks: Sequence[str] = INKS
+    ) -> None:
         """Short texts, each centred on its point."""
-        if self.is_vector or len(texts) <= 36:
+        if self.is_vector or len(texts) <= 12 or (font.pixelSize() > 12 and len(texts) <= 100):
             self.painter.setFont(font)
             metrics = QFontMetricsF(font)
             for x, y, text, is_light in zip(xs.tolist(), ys.tolist(), texts, on_dark.tolist(), strict=True):
-                self.painter.setPen(QColor(INKS[is_light]))
+                self.painter.setPen(QColor(inks[is_light]))
                 self.painter.drawText(
                     QPointF(x - metrics.horizontalAdvance(text) / 2, y + metrics.capHeight() / 2), text
                 )
@@ -157,7 +165,7 @@ class Frame:
         widths = np.array(advances)[which.reshape(letters.shape)]
         starts = np.round(xs * self.density - widths.sum(axis=1) / 2)[:, None] + widths.cumsum(axis=1) - widths
         for key, rows, columns in groups(letters * 2 + on_dark[:, None], letters > 0):
-            glyph = _glyph(chr(key // 2), sharp, INKS[key % 2])
+            glyph = _glyph(chr(key // 2), sharp, inks[key % 2])
             self._copy(glyph, (starts[rows, columns] + glyph.width() / 2 - 1) / self.density, ys[rows])
 
     def text(self, rect: QRectF, alignment: Qt.AlignmentFlag, text: str, font: QFont, colour: str) -> None:

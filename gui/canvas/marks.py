@@ -87,10 +87,17 @@ def solid(painter: QPainter, colour: str) -> None:
     painter.fillRect(CELL, QColor(colour))
 
 
-def outline(painter: QPainter, colour: str, style: Qt.PenStyle = Qt.PenStyle.SolidLine) -> None:
+def outline(painter: QPainter, colour: str) -> None:
     painter.setBrush(Qt.BrushStyle.NoBrush)
-    painter.setPen(pen(colour, 0.07, style))
+    painter.setPen(pen(colour, 0.07))
     painter.drawRect(CELL.adjusted(0.06, 0.06, -0.06, -0.06))
+
+
+def corners(painter: QPainter, colour: str) -> None:
+    _stroke(painter, colour, 0.05)
+    for _ in range(4):
+        painter.drawPolyline(polygon((0.3, 0.46), (0.46, 0.46), (0.46, 0.3)))
+        painter.rotate(90)
 
 
 def coin(painter: QPainter, is_gain: bool, in_corner: bool = True) -> None:
@@ -141,10 +148,10 @@ def arrow(painter: QPainter, angle: float | None, length: float, colour: str, wi
     painter.translate(0, -lift)
     if angle is None:
         _stroke(painter, colour, width)
-        painter.drawEllipse(QPointF(), 0.04 + length * 0.26, 0.04 + length * 0.26)
+        painter.drawEllipse(QPointF(), length**2 * 1.15, length**2 * 1.15)
         return
     painter.rotate(angle)
-    head = min(0.1 + width, length * 0.5 + width / 2)
+    head = min(0.09 + width, length * 0.42 + width / 2)
     _stroke(painter, colour, width)
     painter.drawLine(QLineF(0, 0, length - head, 0))
     _fill(painter, colour)
@@ -190,7 +197,7 @@ def cross(painter: QPainter, colour: str) -> None:
     """Something is wrong in this cell."""
     outline(painter, colour)
     _fill(painter, colour)
-    painter.drawPolygon(polygon((0.45, 0.45), (0.45, 0.08), (0.08, 0.45)))
+    painter.drawPolygon(polygon((0.45, 0.14), (0.45, -0.18), (0.27, -0.02)))
 
 
 def dash(painter: QPainter, colour: str, style: Qt.PenStyle = Qt.PenStyle.SolidLine) -> None:

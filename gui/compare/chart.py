@@ -10,8 +10,8 @@ from engine.comparisons.comparison import Comparison
 from engine.comparisons.contenders import spelled, sweepable
 from engine.comparisons.results import Summary
 from engine.language import later, tr
+from gui.axis import Axis
 from gui.compare.bench import MOST_CURVES, Bench
-from gui.figures.axis import Axis
 from gui.figures.chart import Band, Chart
 from gui.plots import Line
 from gui.theme import Theme

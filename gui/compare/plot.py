@@ -39,7 +39,7 @@ class ChartPlot(Plot):
                 *(line.y for line in chart.lines),
                 *(edge for band in chart.bands for edge in (band.low, band.high)),
             ]
-            self.fit(np.append(chart.lines[0].x, 0), self.heights(np.ravel(chart.y.limits or parts)))
+            self.fit(np.append(chart.lines[0].x, 0), np.ravel(chart.y.limits or parts))
 
     def _draw_dots(self, chart: Chart) -> None:
         """At each swept value, and wherever a score has no neighbour to be joined to."""

@@ -30,6 +30,15 @@ def difference(one: float, other: float) -> float:
     return 0.0 if math.isclose(one, other, rel_tol=1e-12) else float(one) - float(other)
 
 
+def told_apart(one: float, other: float) -> tuple[str, str]:
+    """With enough digits to show their difference, so that a subtraction does not read 8.1 − 8.1 = 0.0000001."""
+    gap, size = abs(difference(one, other)), max(abs(one), abs(other))
+    if not 0 < gap < size / 1000:
+        return number(one), number(other)
+    digits = math.ceil(math.log10(size / gap)) + 2
+    return words.number(one, digits), words.number(other, digits)
+
+
 def state_name(world: World, position: Position | None) -> str:
     """None is the end state."""
     if position is None:

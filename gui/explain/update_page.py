@@ -26,4 +26,7 @@ class UpdatePage(SnapshotPage):
         else:
             working = [note(tr("No update yet. Step the run to see one."), ruled=True)]
         title = Row(tr(moment.algorithm.title), strong=True)
-        self.show_rows([title, *pseudocode_rows(moment.algorithm, moment.did), *working])
+        # Value iteration's whole sweep is a value update, and then the policy update that follows from it.
+        was_sweep = moment.did == Did.POLICY_UPDATE and moment.last_update and self.studio.runner.unit == "sweeps"
+        done = (Did.BACKUP, moment.did) if was_sweep else (moment.did,)
+        self.show_rows([title, *pseudocode_rows(moment.algorithm, *done), *working])

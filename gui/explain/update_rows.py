@@ -12,13 +12,13 @@ from engine.runs.outcome import LastUpdate
 from engine.world.rules import ARROW, Position
 from engine.world.world import World
 from gui.explain.equation_rows import action_rows, value_rows
-from gui.explain.notation import arrows, difference, exact, factor, number, state_name
+from gui.explain.notation import arrows, difference, exact, factor, number, state_name, told_apart
 from gui.explain.sheet import Row, note
 
 
-def pseudocode_rows(algorithm: Algorithm[Any], did: Did) -> list[Row]:
+def pseudocode_rows(algorithm: Algorithm[Any], *done: Did) -> list[Row]:
     return [
-        Row(text=tr(line.text), indent=line.indent, marked=did in line.when, wraps=True)
+        Row(text=tr(line.text), indent=line.indent, marked=any(did in line.when for did in done), wraps=True)
         for line in algorithm.pseudocode
     ]
 
@@ -54,12 +54,12 @@ def _backup(world: World, record: Record, equation: Equation) -> list[Row]:
 
 def _improvement(world: World, record: Record, equation: Equation) -> list[Row]:
     cell, best = equation.cell, arrows(each.action for each in equation.best)
-    changed = record["new"] != record["old"]
+    verdict = tr("changed") if record["new"] != record["old"] else tr("kept")
     return [
         _heading(f"π({state_name(world, cell)})", "", cell),
         Row(tr("Old policy"), "Σ π q", f"= {number(record['old'])}", cell),
         Row(tr("Best action"), f"{best}   q", f"= {number(equation.value)}", cell),
-        Row(tr("New policy"), tr("changed") if changed else tr("kept"), number(record["new"]), cell, 0, True, True),
+        Row(tr("New policy"), f"{verdict}   Σ π q", f"= {number(record['new'])}", cell, 0, True, True),
     ]
 
 
@@ -127,4 +127,6 @@ def _target(world: World, record: Record, label: str) -> list[Row]:
 
 def _error(record: Record) -> Row:
     target, old = record["target"], record["old"]
-    return Row(tr("Error"), f"{number(target)} − {factor(old)}", f"= {number(difference(target, old))}")
+    first, second = told_apart(target, old)
+    working = f"{first} − ({second})" if old < 0 else f"{first} − {second}"
+    return Row(tr("Error"), working, f"= {number(difference(target, old))}", wraps=len(working) > 20)

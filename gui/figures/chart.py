@@ -13,8 +13,8 @@ from PySide6.QtGui import QColor, QPainter, QPen
 
 from engine.arrays import Floats, Mask
 from engine.language import tr
+from gui.axis import Axis
 from gui.canvas.frame import faded, pen
-from gui.figures.axis import Axis
 from gui.figures.lettering import CENTRE, RIGHT, Type, one_line
 from gui.figures.output import Figure
 from gui.plots import Line

@@ -6,8 +6,8 @@ from engine.language import tr
 from engine.runs.player import Timeline
 from engine.runs.snapshot import Moment
 from engine.view import Curve
+from gui.axis import Axis
 from gui.canvas.scene import Scene
-from gui.figures.axis import Axis
 from gui.figures.captions import settings_note
 from gui.figures.chart import Chart, chart_figure
 from gui.figures.output import Figure

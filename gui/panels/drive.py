@@ -149,6 +149,8 @@ class Drive(Page):
             self.note.setText(tr("The episode is over. An arrow key begins the next."))
         else:
             self.note.setText(tr("The arrow keys move the agent. G counts the rewards so far."))
+        if not self.studio.world.is_start.any():
+            self.note.setText(f"{self.note.text()} {tr('Paint a start to choose where episodes begin.')}")
         if runner.snapshot and driven is not self._shown:
             self._shown = driven
             self.trajectory.show_moves(runner.snapshot.world, driven)

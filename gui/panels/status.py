@@ -26,6 +26,8 @@ def standing(studio: Studio) -> tuple[str, Tone, str]:
             "warning",
             runner.problem or tr("The run stopped on an internal error. Reset starts a new one."),
         )
+    if snapshot and snapshot is not runner.snapshot:
+        return "", "faint", ""  # A page has put values of its own on the grid.
     if snapshot is None or not runner.is_current:
         return tr("Preparing, the first time only…") if runner.worker.is_compiling else tr("Catching up…"), "faint", ""
     if timeline and timeline.progress is not None:

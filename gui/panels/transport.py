@@ -7,13 +7,13 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QPushButton, QStyle, QWidget
 
 from engine.algorithms.base import Unit
-from engine.algorithms.learner import Learner
 from engine.language import tr
 from engine.runs.player import FLAT_OUT
 from gui.canvas.frame import pen
 from gui.studio import Studio
 from gui.theme import icon
 from gui.widgets import Choice, Slider, action, button_for, described, row, set_keys, text_label
+from gui.words import counts_text
 
 RATES = (1, 2, 5, 10, 30, 100, 1_000, 10_000, 100_000, FLAT_OUT)
 _FINEST = 10_000
@@ -161,7 +161,8 @@ class Transport(QWidget):
         self._studio.runner.play()
 
     def _click(self, direction: int) -> None:
-        if not (self.clicker and self.clicker(direction)):
+        # In Drive a step would take the agent out of the user's hands.
+        if not (self.clicker and self.clicker(direction)) and self._studio.view.panel != "drive":
             self._step() if direction > 0 else self._back()
 
     def _on_unit(self, unit: Unit) -> None:
@@ -185,17 +186,7 @@ class Transport(QWidget):
             set_keys(self.play, "Return", "Enter")
         self.timeline.refresh()
         moment, edits = runner.snapshot and runner.snapshot.moment, runner.timeline.edits if runner.timeline else []
-        parts = []
-        if moment and isinstance(moment.algorithm, Learner):
-            parts = [
-                tr(
-                    "step {steps:,} · episode {episodes:,}",
-                    steps=moment.counts["steps"],
-                    episodes=moment.counts["episodes"],
-                )
-            ]
-        elif moment:
-            parts = [tr("sweep {sweeps:,}", sweeps=moment.counts["sweeps"])]
+        parts = [counts_text(moment)] if moment else []
         if moment and (past := [edit for edit in edits if edit["ticks"] <= moment.counts["ticks"]]):
             parts.append(tr("edited at {count:,}", count=past[-1][moment.algorithm.axis]))
         self.counter.setText(" · ".join(parts))

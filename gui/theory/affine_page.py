@@ -72,7 +72,11 @@ def _verdict(effect: AffineEffect) -> list[Row]:
     rows = [
         Row(text=verdict if count else tr("The optimal policy stays the same."), marked=True, wraps=True),
         note(effect.reason),
-        Row(tr("The start's value"), strong=True, ruled=True),
+        Row(
+            tr("The start's value") if mdp.world.is_start.any() else tr("The mean value of the states"),
+            strong=True,
+            ruled=True,
+        ),
         Row(tr("Before"), "", number(mdp.start_value(effect.before.values)), indent=1),
         Row(tr("Predicted"), "", predicted, indent=1),
         Row(tr("Actual"), "", number(mdp.start_value(effect.after.values)), indent=1),

@@ -147,6 +147,8 @@ class SweepPage(TheoryPage):
             rows.append(note(tr("There are more changes than these. Sweep a narrower range to find them."), True))
         if not np.isfinite(sweep.start_values).all():
             rows.append(note(tr("Where the curve is missing, the start's value is not finite."), True))
+        if not self.studio.world.is_start.any():
+            rows.append(note(tr("No start is painted, so the start's value is the mean over the states."), True))
         self.show_rows(rows)
 
     def _choose_at(self, x: float) -> None:

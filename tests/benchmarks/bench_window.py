@@ -29,7 +29,7 @@ from engine.runs.run import Run
 from engine.runs.snapshot import snapshot_of_run
 from engine.view import View
 from engine.world.generators import GENERATORS
-from engine.world.rules import Rules
+from engine.world.rules import Rewards, Rules
 from engine.world.world import World
 from gui import preferences
 from gui.app import Application, share_the_gil
@@ -112,7 +112,7 @@ def generated(kind, side, gamma=0.99):
 def start_rows():
     def launch(script, *arguments, **more):
         with tempfile.TemporaryDirectory() as folder:
-            environment = {**os.environ, "XDG_CONFIG_HOME": folder, **more}
+            environment = {**os.environ, "XDG_CONFIG_HOME": folder, "PYTHONDONTWRITEBYTECODE": "", **more}
             command = [sys.executable, "-c", script, *arguments]
             return subprocess.run(command, cwd=ROOT, env=environment, check=True, capture_output=True).stdout
 
@@ -125,10 +125,11 @@ def start_rows():
 
 
 def frame_row():
-    run = Run(generated("Random obstacles", 20), "value-iteration")
+    # With a cost for each step, every number changes in every frame.
+    run = Run(replace(generated("Empty", 20), rewards=Rewards(floor=-1.0)), "value-iteration")
     snapshots = []
     for _ in range(6):
-        run.advance("sweeps", 10)
+        run.advance("sweeps")
         snapshots.append(snapshot_of_run(run, View()))
     ours, theirs = GridView(Scene(run.world)), pyqtgraph.PlotWidget()
     image, cells = pyqtgraph.ImageItem(axisOrder="row-major"), np.argwhere(run.world.is_state).tolist()
@@ -147,7 +148,7 @@ def frame_row():
     def draw_theirs():
         for snapshot in snapshots:
             values, best = run.mdp.grid(snapshot.values), snapshot.best.argmax(axis=2)
-            image.setImage(values, levels=(0, 1))
+            image.setImage(values, levels=(-7, 1))
             for (row, column), (text, arrow) in zip(cells, items, strict=True):
                 text.setText(f"{values[row, column]:.2f}")
                 arrow.setRotation(90.0 * best[row, column])
@@ -166,8 +167,8 @@ def frame_row():
 def flat_out_rows(user):
     lake = example("gym-frozenlake-8x8-slippery-g0.99").world
     for name, world, unit, count in (
-        ("q-learning", lake, "steps", 60_000_000),
-        ("value-iteration", generated("Maze", 255, 0.999), "sweeps", 4000),
+        ("q-learning", lake, "steps", 300_000_000),
+        ("value-iteration", generated("Rooms", 255, 0.9999), "sweeps", 30_000),
     ):
         alone = best_seconds(lambda: Run(world, name).advance(unit, count), 2)  # noqa: B023
 

@@ -160,7 +160,9 @@ def test_the_window_explains_every_algorithms_grid(user):
         moment = user.rest().studio.snapshot.moment
         assert_update_is_on_the_grid(update.sheet.rows, studio.snapshot)
         marks = [row.marked for row in update.sheet.rows[1 : 1 + len(algorithm.pseudocode)]]
-        assert any(marks) and marks == [moment.did in line.when for line in algorithm.pseudocode]
+        # A whole sweep of value iteration does both of its updates.
+        done = {Did.BACKUP, moment.did} if moment.did == Did.POLICY_UPDATE else {moment.did}
+        assert any(marks) and marks == [bool(done & set(line.when)) for line in algorithm.pseudocode]
 
         cell = studio.world.position(moment.last_update.record["cell"])
         rows = page(user, "equation", cell).sheet.rows

@@ -15,8 +15,8 @@ from engine.files.examples import example
 from engine.mdp.compiler import compile_world
 from engine.runs.snapshot import Exact
 from engine.view import View
+from gui.axis import Axis
 from gui.canvas.scene import Scene
-from gui.figures.axis import Axis
 from gui.figures.chart import Band, Chart, chart_figure
 from gui.figures.gif import GifWriter
 from gui.figures.grid import grid_figure

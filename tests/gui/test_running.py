@@ -78,6 +78,14 @@ def test_an_edit_carries_on_and_is_marked(user):
     np.testing.assert_allclose(user.values, optimum(user.studio.world), atol=2e-6)
 
 
+def test_the_curves_jump_at_an_edit_even_if_one_sweep_repairs_it(user):
+    user.keys("End").rest().drag((2, 1)).keys("End").rest()
+    timeline = user.studio.runner.timeline
+    before, after = timeline.series.points[timeline.series.points["x"] == timeline.edits[0]["sweeps"]]
+    assert before["error"] < 1e-6
+    assert after["error"] == pytest.approx(7.2 - 6.2, abs=0.03)
+
+
 def test_at_gamma_1_old_values_are_not_kept(user):
     user.open(make(["S..G"], gamma=1.0))
     run_flat_out(user)

@@ -18,9 +18,9 @@ from gui.canvas.frame import Frame, faded, pen
 _TRAIL = 16
 _SMALLEST_AGENT = 30  # as the side of its cell
 _REHEARSALS = {
-    Did.RETURN: (later("backward pass"), Qt.PenStyle.SolidLine),
-    Did.REPLAY: (later("replayed"), Qt.PenStyle.DashLine),
-    Did.PLAN: (later("planned"), Qt.PenStyle.DotLine),
+    Did.RETURN: later("backward pass"),
+    Did.REPLAY: later("replayed"),
+    Did.PLAN: later("planned"),
 }
 _UPDATES = (Did.BACKUP, Did.IMPROVE, Did.LEARN, Did.ACTOR, *_REHEARSALS)
 
@@ -81,9 +81,8 @@ def _draw_updates(frame: Frame, moment: Moment) -> None:
         began = moment.counts["steps"] - 1 - moment.moves[-1]["time"]
         batch = [update for update in batch if update["step"] >= began]
     for cell, did in {int(update["cell"]): Did(update["did"]) for update in batch}.items():
-        label, style = _REHEARSALS[did]
-        frame.mark_at(_centre(frame, cell), size * 0.8, marks.outline, frame.theme.accent, style)
-        frame.legend[tr(label)] = marks.outline, (frame.theme.accent, style)
+        frame.mark_at(_centre(frame, cell), size, marks.corners, frame.theme.rehearsal)
+        frame.legend[tr(_REHEARSALS[did])] = marks.corners, (frame.theme.rehearsal,)
     # A finished sweep has updated every cell, so none stands out.
     if moment.last_update and moment.did in _UPDATES and (len(moment.moves) or moment.is_mid_sweep):
         frame.mark_at(_centre(frame, moment.last_update.record["cell"]), size * 1.1, marks.outline, colour)
@@ -124,7 +123,7 @@ def _draw_events(frame: Frame, move: Record, way: QLineF, size: float) -> None:
     down, right = OFFSET[action]
     meant = QPointF(right, down) * frame.size if action != "stay" else QPointF(0.7, 0.3) * frame.size
     if move["explored"]:
-        frame.mark_at(way.p1() + meant * 0.28, size * 0.8, _explored)
-    spot = way.p1() + meant * 0.5 if move["event"] & (BUMP | CLIFF) or way.isNull() else way.center()
+        frame.mark_at(way.p1() + meant * 0.25 + QPointF(meant.y(), -meant.x()) * 0.15, size * 0.9, _explored)
+    spot = way.p1() + meant * 0.38 if move["event"] & (BUMP | CLIFF) or way.isNull() else way.center()
     for index, mark in enumerate(mark for event, (_, mark) in _EVENTS.items() if move["event"] & event):
         frame.mark_at(spot + QPointF(index * size * 0.8, 0), size, mark)

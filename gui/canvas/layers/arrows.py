@@ -19,13 +19,13 @@ _LONGEST_PATH = 20_000
 
 
 def _lift(frame: Frame) -> float:
-    return 0.1 if shows_numbers(frame) else 0.0
+    return 0.11 if shows_numbers(frame) else 0.0
 
 
 def _draw_chances(frame: Frame, chances: Array, where: Mask, colour: str | None, width: float) -> None:
     """Without a colour, in the ink that suits each cell."""
     lift = _lift(frame)
-    longest, width = 0.33 if lift else 0.44, max(width * math.sqrt(frame.scene.scale), 1.2 / frame.size)
+    longest, width = 0.31 if lift else 0.44, max(width * math.sqrt(frame.scene.scale), 1.2 / frame.size)
     lengths = np.ceil(chances * _LENGTHS - 0.05).astype(int)
     for index, action in enumerate(frame.world.rules.actions):
         angle = None if action == "stay" else marks.angle_of(action)
@@ -36,7 +36,7 @@ def _draw_chances(frame: Frame, chances: Array, where: Mask, colour: str | None,
                 frame.stamp(rows, columns, marks.long_arrow, angle, ink, width)
             else:
                 # Even an unlikely action needs room for its head.
-                length, thinned = longest * (0.3 + 0.7 * share), min(width, 0.025 + width * share * 0.7)
+                length, thinned = longest * (0.35 + 0.65 * math.sqrt(share)), min(width, 0.014 + width * share * 0.8)
                 frame.stamp(rows, columns, marks.arrow, angle, length, ink, max(thinned, 1.2 / frame.size), lift)
 
 
@@ -67,7 +67,7 @@ def draw_arrows(frame: Frame) -> None:
         _draw_steering(frame, frame.by_action(snapshot.steering))
     else:
         best = frame.by_action(snapshot.best)
-        _draw_chances(frame, best / np.maximum(best.sum(axis=2, keepdims=True), 1), frame.has_details, None, 0.035)
+        _draw_chances(frame, best / np.maximum(best.sum(axis=2, keepdims=True), 1), frame.has_details, None, 0.032)
 
 
 def _acting(frame: Frame) -> Mask:
@@ -85,7 +85,7 @@ def _draw_steering(frame: Frame, vectors: Array) -> None:
 
 
 def draw_paths(frame: Frame) -> None:
-    if not (frame.snapshot and frame.view.path):
+    if not (frame.snapshot and frame.view.path) or shows_wedge_numbers(frame):
         return
     width, lift = frame.size * 0.14, _lift(frame)
     for path in frame.snapshot.paths:
@@ -98,7 +98,11 @@ def draw_paths(frame: Frame) -> None:
         xs, ys, joins = xs[is_seen], ys[is_seen], np.append(is_seen[1:], False)[is_seen]
         # Qt is many times faster with a line of one pixel.
         is_hurried = len(xs) > 600 and frame.scene.scale == 1 and not frame.is_vector
-        stroke = pen(frame.theme.path, 1) if is_hurried else pen(faded(frame.theme.path, 0.75), max(width, 2.5))
+        stroke = (
+            pen(frame.theme.path, 1)
+            if is_hurried
+            else pen(faded(frame.theme.path, 0.55 if lift else 0.8), max(width, 2.5))
+        )
         frame.painter.strokePath(arrayToQPath(xs, ys, joins), stroke)
         frame.legend[tr("greedy path")] = marks.dash, (frame.theme.path,)
 

@@ -10,8 +10,7 @@ from gui.words import number
 
 _HEAT_TITLES = {"values": "v(s)", "q": "q(s,a)", "error": later("error"), "visits": later("visits")}
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
-_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-_STOPS = 33
+_STOPS = 9  # as many as the two ramps have
 
 
 def draw_rulers(frame: Frame) -> None:
@@ -22,14 +21,17 @@ def draw_rulers(frame: Frame) -> None:
     every = next(
         step for step in (1, 2, 5, 10, 20, 50, 100, 200, 500, 10**9) if step * frame.size >= room * min(step, 2)
     )
-    for column in range(-(-(area.left + 1) // every) * every, area.right + 1, every):
-        if bounds.left() <= (x := frame.placement.centre((0, column - 1)).x()) <= bounds.right():
-            frame.text(
-                QRectF(x, bounds.top() - 9 * scale, 0, 0), Qt.AlignmentFlag.AlignCenter, str(column), font, colour
-            )
-    for row in range(-(-(area.top + 1) // every) * every, area.bottom + 1, every):
-        if bounds.top() <= (y := frame.placement.centre((row - 1, 0)).y()) <= bounds.bottom():
-            frame.text(QRectF(bounds.left() - 5 * scale, y, 0, 0), _RIGHT, str(row), font, colour)
+    rows, columns = (
+        np.arange(-(-(first + 1) // every) * every, last + 1, every)
+        for first, last in ((area.top, area.bottom), (area.left, area.right))
+    )
+    xs, ys = frame.centres(rows - 1 - area.top, columns - 1 - area.left)
+    across, down = (bounds.left() <= xs) & (xs <= bounds.right()), (bounds.top() <= ys) & (ys <= bounds.bottom())
+    beside = bounds.left() - (4 + 3.2 * len(str(area.bottom))) * scale
+    xs = np.append(xs[across], np.full(down.sum(), beside))
+    ys = np.append(np.full(across.sum(), bounds.top() - 9 * scale), ys[down])
+    texts = [str(each) for each in (*columns[across], *rows[down])]
+    frame.write(xs, ys, texts, font, np.zeros(len(texts), bool), [colour])
 
 
 def draw_colour_bar(frame: Frame) -> None:

@@ -67,7 +67,7 @@ def draw_numbers(frame: Frame) -> None:
     if table is not None:
         rows, columns = np.nonzero(frame.by_cell(snapshot.is_known) & frame.crop(frame.world.is_state))
         is_alone = not (view.arrows or view.policy or snapshot.draws_policy)
-        xs, ys = frame.centres(rows, columns, (0, 0.0 if is_alone else 0.31))
+        xs, ys = frame.centres(rows, columns, (0, 0.0 if is_alone else 0.32))
         # An emblem takes the middle of a cell where the agent cannot act.
         ys += ~frame.crop(frame.world.can_act)[rows, columns] * is_alone * 0.33 * frame.size
         numbers, on_dark = frame.by_cell(table)[rows, columns], frame.on_dark[rows, columns]
