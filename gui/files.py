@@ -115,6 +115,8 @@ class Files(QObject):
             wait_with_progress(self._window, tr("Saving…"), lambda _: save_world(path, world, run))
             document.mark_saved(path)
             studio.preferences.remember(path)
-            studio.said.emit(tr("Saved {path}", path=path))
+            is_rewound = document is studio.document and world is not studio.world
+            remark = tr("Saved the latest world, not this earlier one, as {path}") if is_rewound else tr("Saved {path}")
+            studio.said.emit(remark.format(path=path))
             return True
         return False

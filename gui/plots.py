@@ -91,7 +91,10 @@ class Plot(pyqtgraph.PlotWidget):  # type: ignore[misc]
         for item, line, heights in zip(self._lines, lines, drawn, strict=False):
             style = Qt.PenStyle.DashLine if line.is_dashed else Qt.PenStyle.SolidLine
             pen = pyqtgraph.mkPen(QColor(line.colour), width=line.width * self._scale, style=style)
-            item.setData(np.array(line.x, float), heights, pen=pen, connect="finite")
+            xs = np.array(line.x, float)
+            if np.count_nonzero(is_drawn := np.isfinite(heights)) == 1:  # A lone point needs some length to show.
+                xs, heights = xs[is_drawn] + np.array([-0.01, 0.01]), np.repeat(heights[is_drawn], 2)
+            item.setData(xs, heights, pen=pen, connect="finite")
             # Qt strokes a long wide path slowly, and its segments quickly.
             item.setSegmentedLineMode("off" if line.is_dashed else "on")
         for item in self._lines[len(lines) :]:

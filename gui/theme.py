@@ -63,8 +63,8 @@ DARK = Theme(
     faint="#a2abb6",
     rule="#4a515b",
     accent="#4da3ff",
-    floor="#2b3038",
-    unvisited="#1d2025",
+    floor="#363c46",
+    unvisited="#14161a",
     wall="#8b939f",
     policy="#ff4fd8",
     path="#ffd23f",
@@ -72,8 +72,8 @@ DARK = Theme(
     rehearsal="#e0c3ff",
     warning="#ffa866",
     good="#62d68a",
-    positive=("#2b3038", "#214a5e", "#1f6a8c", "#2f93b8", "#74c7dd"),
-    negative=("#2b3038", "#57392e", "#8c4a28", "#c2662b", "#f2a057"),
+    positive=("#363c46", "#27526a", "#1f6a8c", "#2f93b8", "#74c7dd"),
+    negative=("#363c46", "#57392e", "#8c4a28", "#c2662b", "#f2a057"),
     lines=("#56b4e9", "#ff8a3d", "#2fcf9f", "#e69ccb", "#f0e442", "#8f9dff"),
 )
 THEMES = {theme.name: theme for theme in (LIGHT, DARK)}
@@ -119,7 +119,7 @@ def apply_theme(theme: Theme) -> None:
         for role in (QPalette.ColorRole.Base, QPalette.ColorRole.Button):
             palette.setColor(role, QColor(theme.rule).lighter(120))
     for kind in ("QCheckBox", "QToolButton"):
-        QApplication.setPalette(palette, kind)
+        QApplication.setPalette(palette, kind)  # type: ignore[arg-type]
 
 
 def icon(name: str) -> QIcon:

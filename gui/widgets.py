@@ -265,6 +265,7 @@ class NumberField(QLineEdit):
             self._was_refused = True
             return
         self._was_refused = False
+        QToolTip.hideText()
         self.show_value(int(value) if self._whole and value is not None else value)
         self.entered.emit(self.value)
 

@@ -168,6 +168,11 @@ class MainWindow(QMainWindow):
                 return True
         return super().event(event)
 
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        # A field passes Enter on when it has taken its number. The next key is meant for the run.
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.canvas.setFocus()
+
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
             event.acceptProposedAction()

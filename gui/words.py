@@ -1,6 +1,7 @@
 """How the window spells numbers, cells and rules."""
 
 import math
+import re
 
 from engine.algorithms.learner import Learner
 from engine.language import later, tr
@@ -58,6 +59,11 @@ def state_name(world: World, cell: Position | None) -> str:
 
 def place_name(cell: Position) -> str:
     return tr("row {row}, column {column}", row=cell[0] + 1, column=cell[1] + 1)
+
+
+def with_places(message: str) -> str:
+    """The engine's messages give cells as files do, from 0. The grid is labelled from 1."""
+    return re.sub(r"\[(\d+), (\d+)\]", lambda found: f"({place_name((int(found[1]), int(found[2])))})", message)
 
 
 def counts_text(moment: Moment) -> str:

@@ -116,6 +116,8 @@ class Worker:
                 self._prepare(name)
             order.action(player)
             self._is_news = True
+            if player.has_goal:  # A step comes before the edit that followed it.
+                break
         delay = player.work()
         with self._wake:
             is_news, self._is_news = self._is_news or delay == 0, False

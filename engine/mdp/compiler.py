@@ -88,7 +88,8 @@ def _scene(world: World) -> _Scene:
         teleport_reward[world.index(teleport.source)] = teleport.reward
     rules, rewards = world.rules, world.rewards
     return _Scene(
-        *world.shape,
+        world.shape[0],
+        world.shape[1],
         world.cells.flatten(),
         world.ends_episode.flatten(),
         world.cell_rewards().ravel(),

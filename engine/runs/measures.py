@@ -74,11 +74,11 @@ def error(run: Run, tables: Tables, answer: Answer) -> float:
 
 
 def bellman_residual(run: Run, values: Floats) -> float:
-    """The most that one more sweep would change a value: of the policy's equation for a method that only predicts."""
+    """The most that one more sweep would change a value: by the policy's equation, if one is being evaluated."""
     model = run.mdp.model
     q = action_values(model, values)
     # Column by column, as numpy is slow to reduce many short rows.
-    backed_up = np.einsum("sa,sa->s", q, run.state.policy) if run.algorithm.predicts else np.maximum.reduce(list(q.T))
+    backed_up = np.einsum("sa,sa->s", q, run.state.policy) if len(run.state.policy) else np.maximum.reduce(list(q.T))
     return float(abs(backed_up - values).max())
 
 

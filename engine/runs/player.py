@@ -82,7 +82,7 @@ class Player:
         return self._goal is not None
 
     def set_up(self, setup: Setup) -> None:
-        self._pending, self._world, self._goal = setup, setup.world, None
+        self._pending, self._world = setup, setup.world
         if self._drive and self._drive.run is not self.run and not setup.world.acts_as(self._drive.run.world):
             self._drive = None
 
@@ -114,13 +114,13 @@ class Player:
         self.run = self._drive = None  # Frees a large run before the next is made.
         self.run = RecordedRun(mdp, setup.algorithm, setup.settings, setup.seed, self._checkpoint)
         self._run_number, self._edits, self._at_limit = setup.run_number, [], False
-        self.curves, self.playing = Curves(self._answers), False
+        self.curves, self.playing, self._goal = Curves(self._answers), False, None
 
     def _carry_on(self, run: RecordedRun, mdp: MDP, setup: Setup) -> None:
         if _is_set_up(run, setup):
             return
         had_ended = (bool(run.finish) or self._at_limit) and not run.in_past
-        old_mdp = run.mdp
+        old_mdp, self._goal = run.mdp, None if run.in_past else self._goal
         run.change(mdp, setup.settings, setup.seed)
         self._note_change(run)
         self._edits = [*(each for each in self._edits if each["ticks"] < run.count("ticks")), run.counts()][-1000:]

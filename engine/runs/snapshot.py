@@ -102,13 +102,18 @@ class Snapshot:
             table, known = self.heat(heat), self.is_known & self.mdp.model.can_act
             if heat == "q":
                 table, known = self.q, self.world.can_act[self.area.slices][..., None]
-            self._levels[heat] = None if table is None else _finite_range(table, known)
+            levels = None if table is None else _finite_range(table, known)
+            if heat == "error" and levels:
+                # Against the size of the values, so that the colour fades as a run converges.
+                reach = max(*map(abs, levels), *(abs(each) / 10 for each in self.levels("values") or (0,)))
+                levels = -reach, reach
+            self._levels[heat] = levels
         return self._levels[heat]
 
 
-def _finite_range(table: Array, known: Mask) -> tuple[float, float]:
+def _finite_range(table: Array, known: Mask) -> tuple[float, float] | None:
     numbers = table[known & np.isfinite(table)]
-    return (float(numbers.min()), float(numbers.max())) if numbers.size else (0.0, 0.0)
+    return (float(numbers.min()), float(numbers.max())) if numbers.size else None
 
 
 def generalises(moment: Moment | None) -> bool:
@@ -132,7 +137,7 @@ def _selected(world: World, view: View) -> int | None:
 
 def _paths(mdp: MDP, policy: Ints, values: Floats) -> list[Ints]:
     starts = np.flatnonzero(mdp.world.is_start)[:_PATHS_DRAWN]
-    return [likely_path(mdp, policy, values, start) for start in starts]
+    return [likely_path(mdp, policy, values, start) for start in starts if np.isfinite(values[start])]
 
 
 def moment_of(run: Run) -> Moment:

@@ -87,6 +87,11 @@ def solid(painter: QPainter, colour: str) -> None:
     painter.fillRect(CELL, QColor(colour))
 
 
+def swatch(painter: QPainter, colour: str, edge: str) -> None:
+    _fill(painter, colour, edge, 0.06)
+    painter.drawRect(CELL)
+
+
 def outline(painter: QPainter, colour: str) -> None:
     painter.setBrush(Qt.BrushStyle.NoBrush)
     painter.setPen(pen(colour, 0.07))

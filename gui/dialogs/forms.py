@@ -13,6 +13,7 @@ class FormDialog(QDialog):
     def __init__(self, parent: QWidget, title: str, accept: str) -> None:
         super().__init__(parent)
         self.setWindowTitle(title)
+        self.setMinimumWidth(320)
         self.rows, self.buttons = QFormLayout(), QDialogButtonBox()
         self.ok = self.buttons.addButton(accept, QDialogButtonBox.ButtonRole.AcceptRole)
         self.buttons.addButton(tr("Cancel"), QDialogButtonBox.ButtonRole.RejectRole)

@@ -19,6 +19,7 @@ class SizeDialog(FormDialog):
         self._world = world
         self.row_count = self.add_number(tr("Rows"), 1, MAX_SIDE, world.shape[0])
         self.column_count = self.add_number(tr("Columns"), 1, MAX_SIDE, world.shape[1])
+        self.row_count.setFocus()
         self.row_count.selectAll()
 
     @property
@@ -54,6 +55,7 @@ class NotesDialog(FormDialog):
         self.name, self.notes = QLineEdit(world.name), QPlainTextEdit(world.notes, tabChangesFocus=True)
         self.rows.addRow(tr("Name"), self.name)
         self.rows.addRow(tr("Notes"), self.notes)
+        self.name.setFocus()
         self.resize(480, 300)
 
     def world(self) -> World:

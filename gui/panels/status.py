@@ -6,11 +6,13 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
+from engine.algorithms.learner import Learner
 from engine.language import tr
 from gui.canvas.canvas import PRESENTATION_SCALE
 from gui.canvas.frame import font_of
 from gui.studio import Studio
 from gui.widgets import row, text_label
+from gui.words import with_places
 
 Tone = Literal["faint", "good", "warning"]
 # A wait shorter than this many milliseconds is not mentioned.
@@ -34,6 +36,8 @@ def standing(studio: Studio) -> tuple[str, Tone, str]:
         return tr("Working… {share:.0%}", share=timeline.progress), "faint", ""
     if timeline and timeline.in_past:
         return tr("Rewound, to an earlier world") if timeline.has_later_world else tr("Rewound"), "faint", ""
+    if snapshot.status == "converged" and snapshot.moment and isinstance(snapshot.moment.algorithm, Learner):
+        return tr("The policy is stable"), "good", snapshot.message  # Its values are still estimates.
     if snapshot.status == "converged":
         return tr("Converged") if snapshot.moment else tr("Exact"), "good", ""
     if snapshot.status:
@@ -101,7 +105,7 @@ class Status(QWidget):
             self.verdict.setPalette(palette)
             self.verdict.setText(words)
         self.verdict.setToolTip(snapshot.message if snapshot else "")
-        self.message.setText(message)
+        self.message.setText(with_places(message))
         self.message.setVisible(bool(message))
         self.place_message()
 

@@ -10,7 +10,7 @@ from engine.language import tr
 from engine.runs.snapshot import SMALL_WORLD
 from gui.files import refusals_shown
 from gui.jobs import Job, wait_with_progress
-from gui.safety.drafts import Draft, Origin, abandoned_drafts
+from gui.safety.drafts import Draft, Origin, all_drafts
 from gui.studio import Studio
 from gui.widgets import ask
 from gui.window import MainWindow
@@ -64,7 +64,7 @@ class Autosave(QObject):
 
     def offer_recovery(self, window: MainWindow) -> None:
         """Until one is recovered. The others, and any that is put off, wait for the next start."""
-        for path in abandoned_drafts():
+        for path in all_drafts():
             draft = Draft(path)
             if path != self.draft.path and draft.claim():
                 with refusals_shown(window):
@@ -91,4 +91,6 @@ class Autosave(QObject):
         self.draft, self._has_written = draft, True
         self._studio.document.stamp = origin.stamp
         self._studio.document.undo_stack.resetClean()
+        if any(each != draft.path and Draft(each).is_abandoned() for each in all_drafts()):
+            ask(window, tr("More unsaved work is waiting. Start the program a second time to recover it."))
         return True

@@ -37,6 +37,11 @@ class Draft:
             self.path.parent.mkdir(parents=True, exist_ok=True)
         return self._lock.isLocked() or self._lock.tryLock(0)
 
+    def is_abandoned(self) -> bool:
+        is_free = self.claim()
+        self.release()
+        return is_free
+
     def release(self) -> None:
         self._lock.unlock()
 
@@ -59,8 +64,8 @@ class Draft:
                 each.unlink(missing_ok=True)
 
 
-def abandoned_drafts() -> list[Path]:
-    """Those that may be: `Draft.claim` tells. The newest is first."""
+def all_drafts() -> list[Path]:
+    """The newest is first."""
     try:
         return sorted(drafts_folder().glob("*.json"), key=lambda path: -path.stat().st_mtime)
     except OSError:

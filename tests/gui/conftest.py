@@ -43,6 +43,8 @@ def launch(qtbot, user_folder, monkeypatch):
     for widget in QApplication.topLevelWidgets():
         widget.hide()
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    # Off screen, the clipboard outlives Python, and would destroy what it holds too late.
+    QApplication.clipboard().clear()
     gc.collect(1)
     gc.enable()
     set_language("en")

@@ -162,6 +162,14 @@ def test_a_bad_number_changes_nothing_and_enter_does_not_run(user, text):
     assert not user.studio.runner.timeline.furthest["ticks"]
 
 
+def test_after_typing_a_number_the_keys_are_the_runs_again(user):
+    field = user.window.side.page("setup").rules.gamma.field
+    field.setFocus()
+    field.selectAll()
+    user.keys("0", ".", "5", "Return", "End").rest()
+    assert user.values.max() == pytest.approx(2)
+
+
 def test_a_preset_sets_the_rules_and_they_stay_in_sight(user):
     user.pick(user.window.side.page("setup").rules.preset, "Russell & Norvig").keys("Ctrl+2")
     assert user.studio.world.rules == PRESETS["Russell & Norvig"].rules

@@ -72,7 +72,9 @@ def test_presenting_enlarges_the_type_steps_by_clicker_and_ignores_tool_keys(use
     user.keys("B", "PgDown", "PgDown", "PgUp").drag((0, 0)).rest()
     assert user.studio.world is world
     assert user.values.max() == 1
-    user.keys("Esc").wait_until(lambda: window.stage.sizes() == sizes)
+    user.keys("Esc")
+    user.qtbot.wait(50)
+    assert (window.stage.sizes()[1], window.width(), window.height()) == (sizes[1], 1280, 720)
     assert window.toolbox.isVisible()
 
 

@@ -98,7 +98,7 @@ def test_the_status_says_where_values_are_unbounded(user):
     run_flat_out(user)
     assert verdict(user) == "Unbounded"
     assert user.window.status.message.isVisible()
-    assert "+∞ at cell [0, 0]" in user.window.status.message.text()
+    assert "+∞ at cell (row 1, column 1)" in user.window.status.message.text()
 
 
 def test_a_world_without_states_says_so_until_it_has_one(user):
@@ -192,6 +192,24 @@ def test_overlays_mark_errors_and_wrong_actions(user):
     assert snapshot.mistakes[0]
     assert not snapshot.mistakes[17]
     assert not user.keys("End").rest().studio.snapshot.mistakes.any()
+    assert (
+        share_of(user.window.canvas, user.studio.theme.negative[0])
+        > 0.2
+        > 0.01
+        > share_of(user.window.canvas, user.studio.theme.negative[-1])
+    )
+
+
+def test_policy_iterations_curves_follow_its_phases(user):
+    user.pick(user.window.side.header.algorithm, "policy-iteration").keys("Right", "Right").rest()
+    evaluated, improved = user.studio.runner.timeline.series.points[-2:]
+    assert evaluated["residual"] < 1e-6 < improved["residual"]
+    assert f"{improved['changes']:.0f} changed" in user.studio.snapshot.caption
+
+
+def test_only_exact_values_are_called_converged(user):
+    assert verdict(user.pick(user.window.side.header.algorithm, "mc-basic").keys("End")) == "The policy is stable"
+    assert "step limit" in verdict(user.pick(user.window.side.header.algorithm, "sarsa").keys("End"))
 
 
 def test_a_cells_value_is_plotted_over_the_run(user):

@@ -12,8 +12,6 @@ from gui.canvas import marks
 from gui.canvas.colours import is_dark, packed
 from gui.canvas.frame import SMALLEST_FOR_MARKS, Frame, faded, pen
 
-# Viewers blur an enlarged image, so up to this many cells a vector figure has a rectangle for each.
-_VECTOR_CELLS = 10_000
 _TINT = 0.22
 
 
@@ -44,7 +42,7 @@ def _pixels(frame: Frame) -> Array:
     is_known = sample(frame.by_cell(snapshot.is_known))
     if snapshot.cell_visits is not None and (unvisited := takes_heat & ~is_known).any():
         pixels[unvisited] = packed(frame.theme.unvisited)
-        frame.legend[tr("unvisited")] = marks.solid, (frame.theme.unvisited,)
+        frame.legend[tr("unvisited")] = marks.swatch, (frame.theme.unvisited, frame.theme.faint)
     if (table := snapshot.heat(frame.view.heat)) is not None and frame.scale:
         numbers = sample(frame.by_cell(table))
         np.copyto(pixels, frame.scale.pixels(numbers), where=takes_heat & is_known & (numbers == numbers))
@@ -56,14 +54,14 @@ def draw_ground(frame: Frame) -> None:
     if frame.size >= SMALLEST_FOR_MARKS:
         frame.on_dark = is_dark(pixels)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-    if frame.is_vector and pixels.size <= _VECTOR_CELLS:
+    if frame.is_vector:  # Viewers would blur an enlarged image.
         for (row, column), pixel in np.ndenumerate(pixels):
             cell = frame.placement.rect(Area(row, column, row + 1, column + 1).shifted(frame.area.top, frame.area.left))
             painter.fillRect(cell, QColor.fromRgba(int(pixel)))
     else:
         height, width = pixels.shape
         image = QImage(pixels.data, width, height, 4 * width, QImage.Format.Format_RGB32)
-        painter.drawImage(frame.placement.rect(frame.area), image.copy() if frame.is_vector else image)
+        painter.drawImage(frame.placement.rect(frame.area), image)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
 

@@ -8,7 +8,7 @@ from engine.language import tr
 from engine.world.rules import OFFSET, Action
 from engine.world.world import Cell
 from gui.canvas import marks
-from gui.canvas.colours import is_dark, packed
+from gui.canvas.colours import Scale, is_dark, packed
 from gui.canvas.frame import INKS, SMALLEST_FOR_ARROWS, SMALLEST_FOR_NUMBERS, Frame, font_of, groups, pen
 
 _SMALLEST_TYPE = 9
@@ -93,14 +93,14 @@ def draw_state_names(frame: Frame) -> None:
 
 def draw_wedges(frame: Frame) -> None:
     snapshot, actions = frame.snapshot, frame.world.rules.actions
-    if not (snapshot and frame.scale and frame.view.heat == "q" and frame.size >= SMALLEST_FOR_ARROWS):
+    if not (snapshot and frame.view.heat == "q" and frame.size >= SMALLEST_FOR_ARROWS):
         return
     q, has_diagonals = frame.by_action(snapshot.q), _has_diagonals(frame)
-    pixels = frame.scale.pixels(q, _WEDGE_COARSENESS)
+    pixels = (frame.scale or Scale(frame.theme, -1, 1)).pixels(q, _WEDGE_COARSENESS)
     is_tried = np.repeat(frame.has_details[..., None], len(actions), axis=2)
     if snapshot.visits is not None and snapshot.learns_each_pair:
         is_tried &= frame.by_action(snapshot.visits) > 0
-        frame.legend[tr("unvisited")] = marks.solid, (frame.theme.unvisited,)
+        frame.legend[tr("unvisited")] = marks.swatch, (frame.theme.unvisited, frame.theme.faint)
     pixels[~is_tried] = packed(frame.theme.unvisited)
     # The disc of `stay` lies on top.
     for index in sorted(range(len(actions)), key=lambda each: actions[each] == "stay"):
