@@ -52,6 +52,7 @@ class Readout(QStatusBar):
         self._cell: Position | None = None
         self.about, self.indices = text_label(wraps=False), text_label(faint=True, wraps=False)
         self.about.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.setContentsMargins(2, 0, 6, 0)
         self.addWidget(self.about, 1)
         self.addPermanentWidget(self.indices)
         studio.hovered.connect(self._point_at)

@@ -20,6 +20,10 @@ class Warming:
             if cold := [name for name in warm_up.EVERYTHING if not warm_up.is_warm(name)]:
                 self._children.append(warm_up.warm_up_elsewhere(cold))
 
+    @property
+    def is_busy(self) -> bool:
+        return any(child.is_alive() for child in self._children)
+
     def is_ready(self, name: str) -> bool:
         if name not in self._ready and warm_up.is_warm(name):
             self._ready.add(name)

@@ -19,6 +19,7 @@ from gui.warming import Warming
 
 # Work shorter than this is finished even if it is out of date, so that a drag shows answers on its way.
 _PATIENCE = 0.15
+_LOOK_AGAIN = 0.3
 _FRAME, _FLAT_OUT_FRAME = 1 / 60, 1 / 15
 # A running algorithm spends at most this share of its time on snapshots.
 _SNAPSHOT_SHARE = 0.05
@@ -118,12 +119,14 @@ class Worker:
             self._is_news = True
             if player.has_goal:  # A step comes before the edit that followed it.
                 break
+        awaits_exact = not self.warming.is_ready(EXACT)
         delay = player.work()
         with self._wake:
             is_news, self._is_news = self._is_news or delay == 0, False
         if delay is None or (is_news and (delay or time.perf_counter() >= self._next_report)):
             self._take_snapshot()
-        return delay
+        # The error curve and the path are filled in once their kernels are there.
+        return _LOOK_AGAIN if delay is None and awaits_exact and self.warming.is_busy else delay
 
     def _next_order(self) -> Order | None:
         with self._wake:

@@ -57,4 +57,4 @@ def policy_chances(code: float) -> dict[Action, float]:
 def policy_rows(codes: Floats, actions: Sequence[Action]) -> Floats:
     """For each of the (painted) codes, the chance of each of `actions`."""
     table: Floats = np.array(_distributions).reshape(-1, len(ACTIONS))[:, [ACTIONS.index(a) for a in actions]]
-    return table[codes.astype(int)]
+    return table.take(codes.astype(int), axis=0)

@@ -77,8 +77,7 @@ def terrain(painter: QPainter, kind: Cell, in_corner: bool) -> None:
     width = 0.04 if in_corner else 0.08
     _stroke(painter, colour, width)
     painter.drawRect(CELL.adjusted(width * 0.6, width * 0.6, -width * 0.6, -width * 0.6))
-    if in_corner:
-        painter.translate(_CORNER, _CORNER)
+    painter.translate(*(_CORNER, _CORNER) if in_corner else (0, -0.06))  # Clear of the number.
     painter.scale(*[_CORNER_SIZE if in_corner else 0.46] * 2)
     emblem(painter, kind)
 

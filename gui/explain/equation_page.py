@@ -9,7 +9,7 @@ from engine.runs.snapshot import Snapshot
 from engine.world.rules import Action, Position
 from gui.explain.equation_rows import accuracy_note, action_rows, q_rows, value_rows
 from gui.explain.formula import Formula
-from gui.explain.notation import action_name, difference, number, state_name, told_apart
+from gui.explain.notation import action_name, difference, number, state_name
 from gui.explain.sheet import Row, note
 from gui.explain.sheet_page import SnapshotPage
 from gui.studio import Studio
@@ -82,7 +82,6 @@ def _beside_the_grid(
         return [shown, note(snapshot.message)]
     if snapshot.moment is None:
         return [shown, *accuracy_note(result, on_grid)]
-    shown = shown._replace(result=told_apart(result, on_grid)[1])
     gap = Row(tr("Difference"), "", number(difference(result, on_grid)), indent=1)
     if isinstance(snapshot.moment.algorithm, Planner):
         # A planner stores no q: the grid's are worked out from v, as here.

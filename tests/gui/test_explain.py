@@ -27,7 +27,7 @@ from engine.world.rules import ACTIONS
 from gui.explain.equation_page import equation_rows
 from gui.explain.equation_rows import accuracy_note
 from gui.explain.formula import Formula
-from gui.explain.notation import difference, exact, number, told_apart
+from gui.explain.notation import difference, exact, number
 from gui.explain.update_rows import update_rows
 from gui.worker import Order
 from tests.engine.worlds import make, random_world
@@ -167,10 +167,7 @@ def test_the_window_explains_every_algorithms_grid(user):
         cell = studio.world.position(moment.last_update.record["cell"])
         rows = page(user, "equation", cell).sheet.rows
         assert_adds_up(rows)
-        assert result(rows, "On the grid") in (
-            number(user.values[cell]),
-            told_apart(user.studio.snapshot.equation.value, user.values[cell])[1],
-        )
+        assert result(rows, "On the grid") == number(user.values[cell])
         assert_equal_as_printed(f"{result(rows, 'On the grid')} + {result(rows, 'Difference')}", rows[0].result)
 
 
