@@ -11,8 +11,7 @@ from PySide6.QtGui import QColor, QMouseEvent
 
 from engine.arrays import Floats
 from gui.axis import Axis
-from gui.canvas.frame import font_of
-from gui.theme import Theme
+from gui.theme import Theme, font_of
 
 
 class Line(NamedTuple):

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, QRect, Qt, QTimer
 
 from engine.language import tr
-from gui.canvas.frame import font_of
+from gui.theme import font_of
 from gui.widgets import text_label
 from gui.words import counts_text, rules_summary
 

@@ -108,6 +108,13 @@ def load_fonts() -> None:
     QApplication.setFont(font)
 
 
+def font_of(pixels: float, bold: bool = False) -> QFont:
+    font = QApplication.font()
+    font.setPixelSize(max(1, round(pixels)))
+    font.setBold(bold)
+    return font
+
+
 def apply_theme(theme: Theme) -> None:
     load_fonts()
     if QApplication.style().name() != "fusion":

@@ -22,7 +22,7 @@ class GridView(QWidget):
         self.scene, self.camera = scene, camera or Camera()
         self.pointer: Position | None = None
         self._lit: tuple[Position, ...] = ()
-        self._picture: QPixmap | None = None  # Kept, so that a moving pointer costs only a copy.
+        self._picture, self._is_drawn = QPixmap(), False  # Kept, so that a moving pointer costs only a copy.
         self._held_at: QPointF | None = None
         self.camera.moved.connect(self._reframe)
         self.setMouseTracking(True)
@@ -45,7 +45,7 @@ class GridView(QWidget):
         return Area(seen.top - rim, seen.left - rim, seen.bottom + rim, seen.right + rim)
 
     def show_scene(self, scene: Scene) -> None:
-        self.scene, self._picture = scene, None
+        self.scene, self._is_drawn = scene, False
         self.update()
 
     def light_up(self, *cells: Position) -> None:
@@ -61,9 +61,11 @@ class GridView(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         density = self.devicePixelRatioF()
-        if self._picture is None or self._picture.devicePixelRatio() != density:
-            self._picture = QPixmap(self.size() * density)
+        if (self._picture.size(), self._picture.devicePixelRatio()) != (self.size() * density, density):
+            self._picture, self._is_drawn = QPixmap(self.size() * density), False
             self._picture.setDevicePixelRatio(density)
+        if not self._is_drawn:
+            self._is_drawn = True
             with QPainter(self._picture) as painter:
                 draw_scene(painter, self.scene, QRectF(self.rect()), self.camera)
         with QPainter(self) as painter:

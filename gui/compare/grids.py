@@ -13,12 +13,12 @@ from engine.language import tr
 from engine.runs.snapshot import SMALL_WORLD
 from engine.world.rules import Position
 from gui.canvas.camera import Camera
-from gui.canvas.frame import font_of
 from gui.canvas.grid_view import GridView
 from gui.canvas.picture import place
 from gui.canvas.scene import Scene
 from gui.compare.bench import Bench
 from gui.compare.panes import BAR_WIDTH, Pane, columns_for, draw_bars, panes_of
+from gui.theme import font_of
 from gui.widgets import Choice, row, text_label
 from gui.words import number, place_name, rules_summary, state_name
 

@@ -8,7 +8,6 @@ from PySide6.QtGui import QAction, QCloseEvent, QKeyEvent, QKeySequence, QShowEv
 from PySide6.QtWidgets import QAbstractSlider, QLineEdit, QMainWindow, QMenu, QSplitter, QVBoxLayout, QWidget
 
 from engine.language import tr
-from gui.canvas.frame import font_of
 from gui.compare.bench import Bench
 from gui.compare.contenders_dialog import ContendersDialog
 from gui.compare.controls import Showing, Transport
@@ -17,7 +16,7 @@ from gui.compare.feature import list_ready_made
 from gui.compare.files import Files
 from gui.compare.grids import Grids, one_line
 from gui.files import refusals_shown
-from gui.theme import icon
+from gui.theme import font_of, icon
 from gui.widgets import action, button_for, row, text_label
 from gui.window import SIZE
 from gui.words import rules_summary

@@ -6,10 +6,10 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QScrollArea, QSizePolicy, QSt
 
 from engine.language import tr
 from engine.lessons.lesson import Place, spoken
-from gui.canvas.frame import font_of
 from gui.lessons.classroom import Classroom
 from gui.lessons.controls import page_names, tool
 from gui.studio import Studio
+from gui.theme import font_of
 from gui.widgets import Choice, column, row, text_label
 
 _TYPE = 14

@@ -10,10 +10,10 @@ from engine.algorithms.base import Unit
 from engine.language import tr
 from engine.view import Curve
 from gui.canvas.canvas import PRESENTATION_SCALE
-from gui.canvas.frame import font_of
 from gui.plots import Plot, key_text
 from gui.run_curves import UNIT_NAMES, curve_titles, drawn_curve
 from gui.studio import Studio
+from gui.theme import font_of
 from gui.widgets import Choice, column, described, row
 
 # Milliseconds between redraws. A plot costs more than the grid, and gains less from it.

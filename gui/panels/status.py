@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 from engine.algorithms.learner import Learner
 from engine.language import tr
 from gui.canvas.canvas import PRESENTATION_SCALE
-from gui.canvas.frame import font_of
 from gui.studio import Studio
+from gui.theme import font_of
 from gui.widgets import row, text_label
 from gui.words import with_places
 

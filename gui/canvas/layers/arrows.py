@@ -27,10 +27,10 @@ def _draw_chances(frame: Frame, chances: Array, where: Mask, colour: str | None,
     lift = _lift(frame)
     longest, width = 0.31 if lift else 0.44, max(width * math.sqrt(frame.scene.scale), 1.2 / frame.size)
     lengths = np.ceil(chances * _LENGTHS - 0.05).astype(int)
+    keys, is_drawn = lengths * 2 + (frame.on_dark & (colour is None))[..., None], where[..., None] & (lengths > 0)
     for index, action in enumerate(frame.world.rules.actions):
         angle = None if action == "stay" else marks.angle_of(action)
-        keys = lengths[..., index] * 2 + (frame.on_dark & (colour is None))
-        for key, rows, columns in groups(keys, where & (lengths[..., index] > 0)):
+        for key, rows, columns in groups(keys[..., index], is_drawn[..., index]):
             share, ink = key // 2 / _LENGTHS, colour or INKS[key % 2]
             if share == 1 and angle is not None and frame.size < SMALLEST_FOR_NUMBERS:
                 frame.stamp(rows, columns, marks.long_arrow, angle, ink, width)

@@ -29,10 +29,11 @@ def _terrain_pixels(frame: Frame, strength: float) -> Array:
 def _pixels(frame: Frame) -> Array:
     """One for each visible cell, or for each pixel of the screen where that is fewer."""
     shown = frame.size * frame.density
-    picks = [np.linspace(0, count - 1, max(1, int(count * shown))).astype(int) for count in frame.area.shape]
+    counts = frame.area.shape if shown < 1 and not frame.is_vector else ()
+    picks = [np.linspace(0, count - 1, max(1, int(count * shown))).astype(int) for count in counts]
 
     def sample(grid: Array) -> Array:
-        return grid if shown >= 1 or frame.is_vector else grid.take(picks[0], 0).take(picks[1], 1)
+        return grid.take(picks[0], 0).take(picks[1], 1) if picks else grid
 
     cells, snapshot, has_marks = sample(frame.crop(frame.world.cells)), frame.snapshot, frame.size >= SMALLEST_FOR_MARKS
     pixels: Array = _terrain_pixels(frame, _TINT if has_marks else 1.0).take(cells)

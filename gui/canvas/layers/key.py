@@ -5,7 +5,8 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QLinearGradient
 
 from engine.language import later, tr
-from gui.canvas.frame import Frame, font_of, pen
+from gui.canvas.frame import Frame, pen
+from gui.theme import font_of
 from gui.words import number
 
 _HEAT_TITLES = {"values": "v(s)", "q": "q(s,a)", "error": later("error"), "visits": later("visits")}
@@ -41,7 +42,7 @@ def draw_colour_bar(frame: Frame) -> None:
     height = min(max(bounds.height(), 150 * scale), viewport.height()) - 12 * scale
     bar = QRectF(bounds.right() + 12 * scale, 0, 12 * scale, height)
     bar.moveTop(min(max(bounds.center().y() - height / 2, viewport.top()), viewport.bottom() - height))
-    shares = np.linspace(0, 1, _STOPS)
+    shares = [stop / (_STOPS - 1) for stop in range(_STOPS)]
     gradient = QLinearGradient(bar.bottomLeft(), bar.topLeft())
     for share, pixel in zip(shares, frame.scale.pixels(np.array([*map(frame.scale.number_at, shares)])), strict=True):
         gradient.setColorAt(share, QColor.fromRgba(int(pixel)))

@@ -7,7 +7,8 @@ from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPainterPath
 from engine.language import tr
 from engine.world.world import Cell
 from gui.canvas import marks
-from gui.canvas.frame import SMALLEST_FOR_MARKS, SMALLEST_FOR_NUMBERS, Frame, faded, font_of, groups, pen
+from gui.canvas.frame import SMALLEST_FOR_MARKS, SMALLEST_FOR_NUMBERS, Frame, faded, groups, pen
+from gui.theme import font_of
 from gui.words import number
 
 _SMALLEST_FOR_REWARDS = 40
