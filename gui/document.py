@@ -17,11 +17,11 @@ class _Edit(QUndoCommand):
 
     def redo(self) -> None:
         if not self._is_done:
-            self._document.settle(self._patch.applied(self._document.world))
+            self._document.settle(self._patch.applied(self._document.settled))
         self._is_done = True
 
     def undo(self) -> None:
-        self._document.settle(self._patch.reverted(self._document.world))
+        self._document.settle(self._patch.reverted(self._document.settled))
         self._is_done = False
 
 
@@ -32,7 +32,7 @@ class Document(QObject):
 
     def __init__(self, world: World, path: Path | None = None, source: Path | None = None) -> None:
         super().__init__()
-        self.world = self._settled = world
+        self.world = self.settled = world  # They differ during a drag.
         self.path = path  # where Save writes
         self.source = source or path  # where it came from, which an export must not overwrite
         self.stamp = file_stamp(path)
@@ -44,7 +44,7 @@ class Document(QObject):
 
     @property
     def is_previewing(self) -> bool:
-        return self.world is not self._settled
+        return self.world is not self.settled
 
     @property
     def title(self) -> str:
@@ -60,15 +60,15 @@ class Document(QObject):
             self.changed.emit()
 
     def commit(self, text: str) -> None:
-        before, self._settled = self._settled, self.world
+        before, self.settled = self.settled, self.world
         if before != self.world:
             self.undo_stack.push(_Edit(self, text, before, self.world))
 
     def cancel(self) -> None:
-        self.preview(self._settled)
+        self.preview(self.settled)
 
     def settle(self, world: World) -> None:
-        self._settled = world
+        self.settled = world
         self.preview(world)
 
     def mark_saved(self, path: Path) -> None:

@@ -17,6 +17,7 @@ from gui.canvas.kit import Kit
 from gui.canvas.tools import Moving
 from gui.dialogs.world_dialogs import NotesDialog, ResizeDialog
 from gui.files import Files, refusals_shown
+from gui.jobs import wait_with_progress
 from gui.studio import Studio
 from gui.words import place_name
 
@@ -33,7 +34,7 @@ class Editing(QObject):
         studio = self._studio
         piece = edits.copy(studio.world, studio.selection or edits.whole(studio.world))
         data = QMimeData()
-        data.setData(PIECE_TYPE, as_bytes(world_text(piece)))
+        data.setData(PIECE_TYPE, wait_with_progress(self._window, tr("Copy"), lambda _: as_bytes(world_text(piece))))
         data.setText("\n".join(piece.letters()) + "\n")
         QApplication.clipboard().setMimeData(data)
 
@@ -53,7 +54,8 @@ class Editing(QObject):
             if data is None or not data.text().strip():
                 raise InputError(tr("The clipboard holds no text."))
             if data.hasFormat(PIECE_TYPE):
-                self._paste_piece(open_text(data.data(PIECE_TYPE).toStdString()).world)
+                copied = data.data(PIECE_TYPE).toStdString()
+                self._paste_piece(wait_with_progress(self._window, tr("Paste"), lambda _: open_text(copied)).world)
             elif _looks_numeric(data.text()):
                 self._paste_rewards(data.text())
             elif (opened := open_text(data.text())).is_world_file or "{" in data.text():

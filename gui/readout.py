@@ -38,8 +38,16 @@ def _value_words(snapshot: Snapshot, cell: Position) -> list[str]:
         return [tr("unvisited")] * bool(snapshot.world.is_state[cell])
     words = [f"v = {number(snapshot.values[index], 7)}"]
     if area.contains(cell) and snapshot.world.can_act[cell]:
-        q = zip(snapshot.world.rules.actions, snapshot.q[cell[0] - area.top, cell[1] - area.left], strict=True)
-        words.append("q: " + "  ".join(f"{ARROW[action]} {number(value)}" for action, value in q))
+        place, visits = (
+            (cell[0] - area.top, cell[1] - area.left),
+            snapshot.visits if snapshot.learns_each_pair else None,
+        )
+        q = [
+            number(value) if visits is None or visits[place][index] else "–"
+            for index, value in enumerate(snapshot.q[place])
+        ]
+        pairs = zip(snapshot.world.rules.actions, q, strict=True)
+        words.append("q: " + "  ".join(f"{ARROW[action]} {value}" for action, value in pairs))
     if snapshot.cell_visits is not None:
         words.append(tr("visits: {count:,}", count=snapshot.cell_visits[index]))
     return words

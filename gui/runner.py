@@ -67,10 +67,17 @@ class Runner(QObject):
         return self.report.serial >= self._setup_serial
 
     @property
+    def is_behind(self) -> bool:
+        """Some order has not been reported on."""
+        return self.report.serial < self._sent
+
+    @property
+    def is_working(self) -> bool:
+        return self.playing or bool(self.timeline and self.timeline.progress is not None)
+
+    @property
     def is_resting(self) -> bool:
-        """Every order has been carried out and reported."""
-        is_working = self.playing or (self.timeline and self.timeline.progress is not None)
-        return self.report.serial == self._sent and not is_working
+        return not (self.is_behind or self.is_working)
 
     @property
     def saved_run(self) -> SavedRun:
@@ -93,7 +100,7 @@ class Runner(QObject):
 
     def set_world(self, world: World, restart: bool = False) -> None:
         old, self._world = self._world, world
-        if restart or (old.shape, old.rules.actions) != (world.shape, world.rules.actions):
+        if restart or not world.has_tables_like(old):
             self.restart()
         else:
             self._set_up()
@@ -113,9 +120,9 @@ class Runner(QObject):
         self._setup_serial = self._send(order)
         return self._setup_serial
 
-    def look(self, view: View, visible: Area) -> None:
+    def look(self, view: View, visible: Area, interrupts: bool = False) -> None:
         needs = (EXACT,) if view.source != "run" or view.heat == "error" or view.mistakes else ()
-        self._send(Order(lambda player: player.look(view, visible), "look", needs=needs))
+        self._send(Order(lambda player: player.look(view, visible), "look", interrupts=interrupts, needs=needs))
 
     def set_pace(self, unit: Unit, rate: float) -> None:
         self.unit, self.rate = unit, rate

@@ -18,6 +18,7 @@ from engine.view import View
 from engine.world.edits import Area, whole
 from engine.world.rules import Position
 from engine.world.world import World
+from gui.canvas.kit import Kit
 from gui.document import Document
 from gui.jobs import stop_all_jobs
 from gui.preferences import Preferences
@@ -51,7 +52,7 @@ class Studio(QObject):
     def __init__(self, preferences: Preferences) -> None:
         super().__init__()
         self.preferences = preferences
-        self.view = View()
+        self.view, self.kit = View(), Kit()
         self.selection: Area | None = None
         self.highlight: tuple[Position, ...] = ()
         self.flagged: Mask | None = None  # a grid of cells to cross out, until the world changes
@@ -74,12 +75,7 @@ class Studio(QObject):
     def snapshot(self) -> Snapshot | None:
         """What the grid shows. It always has the shape and the actions of `world`."""
         snapshot = self._instead or self.runner.snapshot
-        fits = snapshot and (snapshot.world.shape, snapshot.world.rules.actions) == self._table_shape
-        return snapshot if fits else None
-
-    @property
-    def _table_shape(self) -> tuple[object, ...]:
-        return self.world.shape, self.world.rules.actions
+        return snapshot if snapshot and snapshot.world.has_tables_like(self.world) else None
 
     @property
     def own_document(self) -> Document:
@@ -190,8 +186,9 @@ class Studio(QObject):
         self.marked.emit()
 
     def _set_view(self, view: View) -> None:
+        is_new_question = (view.source, view.epsilon) != (self.view.source, self.view.epsilon)
         self.view = view
-        self.runner.look(view, self._visible)
+        self.runner.look(view, self._visible, is_new_question)
         self.view_changed.emit()
 
     def set_visible(self, area: Area) -> None:

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QAction, QKeySequence, QMouseEvent, QPalette, QWheelEvent
 from PySide6.QtWidgets import (
+    QApplication,
     QComboBox,
     QHBoxLayout,
     QLabel,
@@ -100,9 +101,16 @@ def action(
     set_keys(made, *keys)
     if image:
         made.setIcon(icon(image))
+    made.triggered.connect(finish_typing)
     made.triggered.connect(lambda: slot())
     parent.addAction(made)
     return made
+
+
+def finish_typing() -> None:
+    """A number that has been typed, and not yet entered, counts."""
+    if isinstance(field := QApplication.focusWidget(), NumberField):
+        field.accept_text()
 
 
 def set_keys(target: QAction, *keys: str | QKeySequence.StandardKey) -> None:

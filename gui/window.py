@@ -18,7 +18,6 @@ from PySide6.QtWidgets import (
 
 from engine.language import tr
 from gui.canvas.canvas import Canvas
-from gui.canvas.kit import Kit
 from gui.editing import Editing
 from gui.files import Files
 from gui.menus import Menus
@@ -32,7 +31,7 @@ from gui.preferences import Preferences
 from gui.presentation import Presentation
 from gui.readout import Readout
 from gui.studio import Studio
-from gui.widgets import action
+from gui.widgets import action, finish_typing
 
 SIZE = 1280, 720
 _TITLE_BAR = 32
@@ -57,7 +56,7 @@ class MainWindow(QMainWindow):
 
     def __init__(self, studio: Studio) -> None:
         super().__init__()
-        self.studio, self.kit = studio, Kit()
+        self.studio, self.kit = studio, studio.kit
         # Each is asked before the window closes, and may refuse.
         self.close_guards: list[Callable[[], bool]] = []
         self.canvas = Canvas(studio, self.kit)
@@ -183,6 +182,7 @@ class MainWindow(QMainWindow):
             QTimer.singleShot(0, self, lambda: self.files.open_path(paths[0]))
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        finish_typing()
         if all(guard() for guard in self.close_guards) and self.files.may_discard():
             self.remember_layout()
             self.closed.emit()

@@ -4,17 +4,16 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from engine.algorithms.base import Target
 from engine.errors import Cancelled
 from engine.mdp.model import MDP
-from engine.runs.measures import Answer, exact_answer, known_answer
+from engine.runs.measures import Answer
 from engine.runs.player import FLAT_OUT, Driven, Player, Timeline
-from engine.runs.snapshot import SMALL_WORLD, Snapshot
+from engine.runs.snapshot import Snapshot
 from engine.runs.warm_up import EXACT
+from gui.answers import Answers
 from gui.warming import Warming
 
 # Work shorter than this is finished even if it is out of date, so that a drag shows answers on its way.
@@ -58,9 +57,7 @@ class Worker:
         self._sent = self._done = 0
         self._stopping = self._is_news = False
         self._busy_since = self._next_report = 0.0
-        self._solver = ThreadPoolExecutor(1, "exact")
-        self._asked: set[Target] = set()
-        self._asked_of: MDP | None = None
+        self._answers = Answers(self._checkpoint, self._look_again)
         self._thread = threading.Thread(target=self._serve, name="run", daemon=True)
 
     def start(self) -> None:
@@ -73,7 +70,7 @@ class Worker:
             if order.clears:
                 self._orders = deque(each for each in self._orders if not each[1].waits)
             if order.kind and self._orders and self._orders[-1][1].kind == order.kind:
-                self._orders.pop()
+                order = replace(order, interrupts=self._orders.pop()[1].interrupts or order.interrupts)
             self._sent += 1
             self._orders.append((self._sent, order))
             self._wake.notify()
@@ -90,7 +87,7 @@ class Worker:
             self._wake.notify()
         if self._thread.is_alive():
             self._thread.join()
-        self._solver.shutdown(cancel_futures=True)
+        self._answers.close()
         self.warming.close()
 
     def _serve(self) -> None:
@@ -167,32 +164,14 @@ class Worker:
         self._stop_if_closing()
         if time.perf_counter() - self._busy_since > _PATIENCE:
             with self._wake:
-                if any(order.interrupts for _, order in self._orders):
-                    self._orders = deque(each for each in self._orders if not each[1].waits)
+                if last := max((serial for serial, order in self._orders if order.interrupts), default=0):
+                    self._orders = deque(each for each in self._orders if each[0] > last or not each[1].waits)
                     raise Cancelled
 
     def _answer(self, mdp: MDP, target: Target) -> Answer | None:
-        """A large world is solved on a second thread, and the run goes on without the answer until it is there."""
-        if (known := known_answer(mdp, target)) or not self.warming.is_ready(EXACT):
-            return known
-        if mdp.world.cells.size <= SMALL_WORLD:
-            return exact_answer(mdp, target, self._checkpoint)
-        if mdp is not self._asked_of:
-            self._asked_of, self._asked = mdp, set()
-        if target not in self._asked and len(self._asked) < 2:
-            self._asked.add(target)
-            self._solver.submit(self._solve, mdp, target, self._asked)
-        return None
+        return self._answers(mdp, target) if self.warming.is_ready(EXACT) else None
 
-    def _solve(self, mdp: MDP, target: Target, asked: set[Target]) -> None:
-        def stop_if_unwanted() -> None:
-            if self._stopping or mdp is not self._asked_of:
-                raise Cancelled
-
-        with suppress(Cancelled):
-            stop_if_unwanted()
-            exact_answer(mdp, target, stop_if_unwanted)
-            with self._wake:
-                asked.discard(target)
-                self._is_news = True
-                self._wake.notify()
+    def _look_again(self) -> None:
+        with self._wake:
+            self._is_news = True
+            self._wake.notify()

@@ -94,6 +94,7 @@ class Curves:
     def note_change(self, run: Run) -> None:
         """A change replaces the future, and the points after it are dense again."""
         kept = int(np.searchsorted(self._points["ticks"], run.count("ticks"), "right"))
+        self._policy = self._policy if kept == len(self._points) else None
         self._points, self._values, self._series = self._points[:kept], self._values[:kept], None
         self._since, self.is_fresh = run.count(run.algorithm.axis), True
         self.next_x, self._episodes, self._unanswered = self._since + 1, None, []
@@ -111,14 +112,15 @@ class Curves:
         # An improvement changes the policy without a sweep.
         has_improved = clock_of(run.state)["did"] == Did.IMPROVE and not clock_of(run.state)["cursor"]
         is_new = self.is_fresh or x > self._points["x"][-1] or (has_improved and ticks > self._points["ticks"][-1])
-        self.is_fresh = False
         if not is_new or (self._allowance <= 0 and not at_rest):
+            self.is_fresh = False
             return
         started, tables = time.thread_time(), run.tables()
         point = np.full(1, np.nan, POINT)
         point["ticks"], point["x"], point["estimate"] = ticks, x, run.mdp.start_value(tables.values)
         (self._measure_learner if learns else self._measure_planner)(run, tables, point)
         self._add(point, tables.values)
+        self.is_fresh = False  # Only now, as measuring can be cancelled.
         self._unanswered.append(
             (ticks, measures.target_of(run), Tables(tables.values, tables.q if learns else tables.q[:0].copy()))
         )

@@ -88,8 +88,6 @@ class Player:
 
     def look(self, view: View, visible: Area) -> None:
         self.view, self.visible = view, visible
-        if view.source != "run":
-            self.playing, self._goal = False, None
 
     def _compiled(self, world: World) -> MDP:
         if self._mdp is None or not world.acts_as(self._mdp.world):
@@ -117,7 +115,8 @@ class Player:
         self.curves, self.playing, self._goal = Curves(self._answers), False, None
 
     def _carry_on(self, run: RecordedRun, mdp: MDP, setup: Setup) -> None:
-        if _is_set_up(run, setup):
+        # With a later world ahead, even the present one is a change: it cuts that future off.
+        if _is_set_up(run, setup) and not run.has_later_world:
             return
         had_ended = (bool(run.finish) or self._at_limit) and not run.in_past
         old_mdp, self._goal = run.mdp, None if run.in_past else self._goal
@@ -179,10 +178,12 @@ class Player:
         run = self.current_run()
         self.pause()
         learn = learn and getattr(run.algorithm, "can_be_driven", False)
-        if self._drive and (self._drive.run is run) == learn:
-            self._drive.take(action)
-        else:
-            self._drive = Drive(run if learn else walker(run.mdp, run.task.seed))
+        drive = before = self._drive
+        if drive is None or (drive.run is run) != learn:
+            drive = self._drive = Drive(run if learn else walker(run.mdp, run.task.seed))
+        # A key moves the agent only from where the user saw it stand.
+        if before and (drive is before or (not len(before.moves) and before.agent == drive.agent)):
+            drive.take(action)
         if learn:
             self._note_change(run)
             self.curves.measure(run, at_rest=True)
@@ -193,6 +194,7 @@ class Player:
     def work(self) -> float | None:
         """Does a slice. Gives the seconds until there is more to do, or None if there is nothing."""
         if self.view.source != "run":
+            self.pause()
             return None
         run = self.current_run()
         if self._goal:

@@ -106,9 +106,8 @@ class Run:
 
     def can_continue_with(self, world: World, settings: Settings) -> bool:
         """False if these need a new run."""
-        same_tables = (world.shape, world.rules.actions) == (self.world.shape, self.world.rules.actions)
         fixed = (each.name for each in self.algorithm.settings if each.restarts)
-        return same_tables and all(settings[name] == self.task.settings[name] for name in fixed)
+        return world.has_tables_like(self.world) and all(settings[name] == self.task.settings[name] for name in fixed)
 
     def change(self, world: World | MDP, settings: Settings, seed: int) -> None:
         """Carries on from the present tables. `settings` is complete, and `can_continue_with` holds."""

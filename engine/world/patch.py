@@ -18,6 +18,24 @@ class _Side:
     values: dict[Target, Array]
 
 
+def _packed(indices: Array, size: int) -> Array:
+    """As a bit for each cell, where that is smaller."""
+    if len(indices) * 32 < size:
+        return indices.astype(np.int32)
+    mask = np.zeros(size, bool)
+    mask[indices] = True
+    return np.packbits(mask)
+
+
+def _unpacked(where: Array) -> Array:
+    return np.flatnonzero(np.unpackbits(where)) if where.dtype == np.uint8 else where
+
+
+def _shortened(values: Array) -> Array:
+    """A fill is one value, however many cells it covers."""
+    return values[:1].copy() if (values == values[0]).all() or np.isnan(values).all() else values
+
+
 class Patch:
     def __init__(self, before: World, after: World) -> None:
         same_shape = before.shape == after.shape
@@ -27,15 +45,16 @@ class Patch:
             for name in names
             if (not same_shape if name in _GRIDS else getattr(before, name) != getattr(after, name))
         ]
-        self._where: dict[Target, Array] = {}
+        places: dict[Target, Array] = {}
         for target in targets_of(before, after) if same_shape else ():
             old, new = grid_of(before, target), grid_of(after, target)
             if old is not new and len(where := np.flatnonzero((old != new) & ((old == old) | (new == new)))):
-                self._where[target] = where.astype(np.int32)
+                places[target] = where
+        self._where = {target: _packed(where, before.cells.size) for target, where in places.items()}
         self._before, self._after = (
             _Side(
                 {name: getattr(world, name) for name in differing},
-                {target: grid_of(world, target).flat[where] for target, where in self._where.items()},
+                {target: _shortened(grid_of(world, target).flat[where]) for target, where in places.items()},
             )
             for world in (before, after)
         )
@@ -58,7 +77,7 @@ class Patch:
         changes, layers = dict(side.fields), dict(world.layers)
         for target, where in self._where.items():
             grid = grid_of(world, target).copy()
-            grid.flat[where] = side.values[target]
+            grid.flat[_unpacked(where)] = side.values[target]
             if target == "map":
                 changes["cells"] = grid
             elif np.isnan(grid).all():

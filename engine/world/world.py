@@ -63,6 +63,10 @@ class World:
             )
         )
 
+    def has_tables_like(self, other: "World") -> bool:
+        """Values learned in one mean something in the other."""
+        return (self.shape, self.rules.actions) == (other.shape, other.rules.actions)
+
     @property
     def shape(self) -> tuple[int, int]:
         return self.cells.shape[0], self.cells.shape[1]

@@ -34,6 +34,7 @@ class Canvas(GridView):
         self._gesture: tools.Gesture | None = None
         self._gesture_name = ""
         self._last_cell: Position | None = None
+        self._last_world = studio.world
         self._holds_space = False
         self._staleness = QTimer(self, singleShot=True, interval=_STALE_AFTER)
         self._staleness.timeout.connect(self._dim)
@@ -48,10 +49,6 @@ class Canvas(GridView):
         self.hovered.connect(studio.hovered)
         self.framed.connect(self._on_framed)
         kit.changed.connect(self._on_kit)
-
-    @property
-    def is_dragging(self) -> bool:
-        return self._gesture is not None
 
     def _refresh(self) -> None:
         if self._studio.runner.is_current:
@@ -99,7 +96,7 @@ class Canvas(GridView):
             if world.contains(cell):
                 self._kit.pick(world, cell)
             return
-        self._gesture = self._begin(cell, event)
+        self._gesture, self._last_world = self._begin(cell, event), world
         self._follow(cell)
 
     def _begin(self, cell: Position, event: QMouseEvent) -> tools.Gesture:
@@ -128,8 +125,9 @@ class Canvas(GridView):
     def _follow(self, cell: Position) -> None:
         assert self._gesture
         studio, gesture, self._last_cell = self._studio, self._gesture, cell
-        world = gesture.to(cell)
-        if not world.acts_as(studio.world):
+        # Against the gesture's own last world, as a replay can change the one on screen under it.
+        if not (world := gesture.to(cell)).acts_as(self._last_world):
+            self._last_world = world
             studio.document.preview(world)
         if isinstance(gesture, tools.Selecting | tools.Moving):
             area = gesture.selection

@@ -144,7 +144,7 @@ def wind(painter: QPainter, code: float) -> None:
 
 def portal(painter: QPainter) -> None:
     _stroke(painter, faded(PORTAL, 0.75), 0.05)
-    painter.drawEllipse(QPointF(), 0.42, 0.42)
+    painter.drawEllipse(QPointF(0, -0.1), 0.3, 0.3)
 
 
 def arrow(painter: QPainter, angle: float | None, length: float, colour: str, width: float, lift: float = 0) -> None:

@@ -131,9 +131,7 @@ class Drive(Page):
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
         if not event.spontaneous():
-            # Only standing at the start must not cost a rewound run its future.
-            timeline = self.studio.runner.timeline
-            self.studio.runner.drive(NEW_EPISODE, self.learn.isChecked() and not (timeline and timeline.in_past))
+            self.studio.runner.drive(NEW_EPISODE, learn=False)  # A look at this page must not change the run.
 
     def hideEvent(self, event: QHideEvent) -> None:
         if not event.spontaneous():

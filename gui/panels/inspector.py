@@ -135,8 +135,8 @@ class Inspector(Page):
         self._show_paint(cell)
         if not world.can_act[cell]:
             self.outcomes.setText(tr("The episode ends here.") if world.is_state[cell] else tr("This is not a state."))
-        elif mdp:
-            self.outcomes.setText(outcomes_table(mdp, cell))
+        else:
+            self.outcomes.setText(outcomes_table(mdp, cell) if mdp else tr("Catching up…"))
 
     def _show_paint(self, cell: Position) -> None:
         world, teleport = self.studio.world, self._teleport()

@@ -56,6 +56,7 @@ class SettingsForm(QWidget):
         label, tip, send = tr(setting.label), tr(setting.help), partial(self._send, setting.name)
         if setting.choices:
             choice = Choice(label, {name: tr(text) for name, text in setting.choices.items()}, tip)
+            choice.setMinimumWidth(100)  # A long option must not widen the panel.
             choice.picked.connect(send)
             return choice
         if isinstance(setting.default, bool):

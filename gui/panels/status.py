@@ -19,7 +19,7 @@ Tone = Literal["faint", "good", "warning"]
 _NOTICEABLE = 150
 
 
-def standing(studio: Studio) -> tuple[str, Tone, str]:
+def standing(studio: Studio, is_waiting: bool) -> tuple[str, Tone, str]:
     """A few words, their tone, and the full message if the user must see it."""
     runner, snapshot, timeline = studio.runner, studio.snapshot, studio.runner.timeline
     if runner.report.error and runner.is_current:
@@ -30,7 +30,7 @@ def standing(studio: Studio) -> tuple[str, Tone, str]:
         )
     if snapshot and snapshot is not runner.snapshot:
         return "", "faint", ""  # A page has put values of its own on the grid.
-    if snapshot is None or not runner.is_current:
+    if snapshot is None or is_waiting:
         return tr("Preparing, the first time only…") if runner.worker.is_compiling else tr("Catching up…"), "faint", ""
     if timeline and timeline.progress is not None:
         return tr("Working… {share:.0%}", share=timeline.progress), "faint", ""
@@ -71,6 +71,7 @@ class Status(QWidget):
         layout.setStretch(0, 1)
         layout.setContentsMargins(8, 3, 8, 0)
         self.setLayout(layout)
+        self._report = studio.runner.report
         self._waiting = QTimer(self, interval=_NOTICEABLE)
         self._waiting.timeout.connect(self._show)
         for signal in (studio.shown, studio.view_changed):
@@ -87,14 +88,16 @@ class Status(QWidget):
 
     def _refresh(self) -> None:
         runner = self._studio.runner
-        if runner.is_current and (runner.snapshot or runner.report.error):
+        if runner.report is not self._report or not runner.is_behind:
             self._waiting.stop()
-            self._show()
-        elif not self._waiting.isActive():
+        self._report = runner.report
+        if runner.is_current and (runner.snapshot or runner.report.error):
+            self._show(is_waiting=False)
+        if runner.is_behind and not self._waiting.isActive():
             self._waiting.start()
 
-    def _show(self) -> None:
-        snapshot, (words, tone, message) = self._studio.snapshot, standing(self._studio)
+    def _show(self, is_waiting: bool = True) -> None:
+        snapshot, (words, tone, message) = self._studio.snapshot, standing(self._studio, is_waiting)
         view = self._studio.view
         if view.hides_values and not view.arrows and view.source != "run":
             snapshot, words = None, ""

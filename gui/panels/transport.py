@@ -127,7 +127,7 @@ class Transport(QWidget):
     def _toggle(self) -> None:
         runner = self._studio.runner
         self._show_run()
-        if self._is_working():
+        if self._studio.runner.is_working:
             runner.pause()
             return
         # There is nothing after convergence to watch, so Run plays it again.
@@ -135,10 +135,6 @@ class Transport(QWidget):
         if is_done and runner.is_resting and runner.timeline and not runner.timeline.in_past:
             runner.restart()
         runner.play()
-
-    def _is_working(self) -> bool:
-        runner = self._studio.runner
-        return runner.playing or bool(runner.timeline and runner.timeline.progress is not None)
 
     def _step(self) -> None:
         self._show_run()
@@ -179,10 +175,10 @@ class Transport(QWidget):
         self._rate.setText(tr("flat out") if runner.rate == FLAT_OUT else tr("{rate:,.0f}/s", rate=runner.rate))
 
     def _refresh(self) -> None:
-        runner, text = self._studio.runner, tr("Pause") if self._is_working() else tr("Run")
+        runner, text = self._studio.runner, tr("Pause") if self._studio.runner.is_working else tr("Run")
         if text != self.play.text():
             self.play.setText(text)
-            self.play.setIcon(icon("pause" if self._is_working() else "play"))
+            self.play.setIcon(icon("pause" if self._studio.runner.is_working else "play"))
             set_keys(self.play, "Return", "Enter")
         self.timeline.refresh()
         moment, edits = runner.snapshot and runner.snapshot.moment, runner.timeline.edits if runner.timeline else []

@@ -82,6 +82,8 @@ if __name__ == "__main__":
 class Waiting:
     """Stands in for pytest-qt, and sleeps in the event loop as the program does."""
 
+    TimeoutError = TimeoutError
+
     def waitUntil(self, condition, timeout):
         while not condition():
             pause(0.001)

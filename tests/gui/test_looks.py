@@ -28,7 +28,7 @@ def test_every_panel_fits_1280x720_and_names_its_controls(launch, language):
         for panel in window.side.tabs if name in ("value-iteration", "q-learning") else ["setup"]:
             user.studio.set_view(panel=panel)
             user.keys("PgDown").rest()
-            QApplication.processEvents()
+            user.qtbot.wait(10)  # Each level of layouts settles in its own turn of the event loop.
             page = window.side.page(panel)
             assert (window.width(), window.height()) == (1280, 720)
             assert page.width() <= page.parentWidget().width(), (name, panel)

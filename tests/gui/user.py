@@ -72,7 +72,16 @@ class User:
 
     def rest(self):
         """Waits until the worker has nothing more to do, and the window shows that."""
-        return self.wait_until(lambda: self.studio.runner.is_resting)
+        runner = self.studio.runner
+        try:
+            return self.wait_until(lambda: runner.is_resting)
+        except self.qtbot.TimeoutError as error:
+            world, counts = (
+                self.studio.world,
+                runner.snapshot and runner.snapshot.moment and runner.snapshot.moment.counts,
+            )
+            error.add_note(f"{runner.saved_run} {counts} {self.studio.view} {world} behind: {runner.is_behind}")
+            raise
 
     def quit(self):
         """Without asking, and for good."""

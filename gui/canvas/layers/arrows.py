@@ -9,9 +9,12 @@ from PySide6.QtGui import QPainter
 from engine.arrays import Array, Mask
 from engine.language import tr
 from engine.world.layers import policy_rows
+from engine.world.rules import Action
 from gui.canvas import marks
 from gui.canvas.frame import INKS, SMALLEST_FOR_ARROWS, SMALLEST_FOR_NUMBERS, Frame, faded, groups, pen
 from gui.canvas.layers.values import shows_numbers, shows_wedge_numbers
+
+Chances = tuple[tuple[Action, float], ...]
 
 _LENGTHS = 20  # distinct lengths drawn
 _POLICY_WIDTH = 0.075
@@ -22,22 +25,41 @@ def _lift(frame: Frame) -> float:
     return 0.11 if shows_numbers(frame) else 0.0
 
 
-def _draw_chances(frame: Frame, chances: Array, where: Mask, colour: str | None, width: float) -> None:
-    """Without a colour, in the ink that suits each cell."""
-    lift = _lift(frame)
-    longest, width = 0.31 if lift else 0.44, max(width * math.sqrt(frame.scene.scale), 1.2 / frame.size)
+def _arrows(
+    painter: QPainter, chances: Chances, colour: str, width: float, finest: float, lift: float, is_small: bool
+) -> None:
+    """One cell's. `finest` is the width of the thinnest line that the screen shows."""
+    for action, chance in chances:
+        painter.save()
+        if chance == 1 and action != "stay" and is_small:
+            marks.long_arrow(painter, marks.angle_of(action), colour, max(width, finest))
+        else:
+            # Even an unlikely action needs room for its head.
+            length = (0.31 if lift else 0.44) * (0.35 + 0.65 * math.sqrt(chance))
+            thinned = max(min(width, 0.014 + width * chance * 0.8), finest)
+            marks.arrow(painter, None if action == "stay" else marks.angle_of(action), length, colour, thinned, lift)
+        painter.restore()
+
+
+def _stamp_arrows(frame: Frame, rows: Array, columns: Array, chances: Chances, colour: str, width: float) -> None:
+    style = width * math.sqrt(frame.scene.scale), 1.2 / frame.size, _lift(frame), frame.size < SMALLEST_FOR_NUMBERS
+    frame.stamp(rows, columns, _arrows, chances, colour, *style)
+
+
+def _draw_policy(frame: Frame, chances: Array, where: Mask) -> None:
     lengths = np.ceil(chances * _LENGTHS - 0.05).astype(int)
-    keys, is_drawn = lengths * 2 + (frame.on_dark & (colour is None))[..., None], where[..., None] & (lengths > 0)
     for index, action in enumerate(frame.world.rules.actions):
-        angle = None if action == "stay" else marks.angle_of(action)
-        for key, rows, columns in groups(keys[..., index], is_drawn[..., index]):
-            share, ink = key // 2 / _LENGTHS, colour or INKS[key % 2]
-            if share == 1 and angle is not None and frame.size < SMALLEST_FOR_NUMBERS:
-                frame.stamp(rows, columns, marks.long_arrow, angle, ink, width)
-            else:
-                # Even an unlikely action needs room for its head.
-                length, thinned = longest * (0.35 + 0.65 * math.sqrt(share)), min(width, 0.014 + width * share * 0.8)
-                frame.stamp(rows, columns, marks.arrow, angle, length, ink, max(thinned, 1.2 / frame.size), lift)
+        for length, rows, columns in groups(lengths[..., index], where & (lengths[..., index] > 0)):
+            _stamp_arrows(frame, rows, columns, ((action, length / _LENGTHS),), frame.theme.policy, _POLICY_WIDTH)
+
+
+def _draw_greedy(frame: Frame, best: Mask) -> None:
+    """Cells are grouped by their set of best actions, and by their ink."""
+    actions = frame.world.rules.actions
+    keys = best @ (2 << np.arange(len(actions))) + frame.on_dark
+    for key, rows, columns in groups(keys, frame.has_details & (keys > 1)):
+        tied = [action for index, action in enumerate(actions) if key & 2 << index]
+        _stamp_arrows(frame, rows, columns, tuple((action, 1 / len(tied)) for action in tied), INKS[key % 2], 0.032)
 
 
 def _legend_arrow(painter: QPainter, colour: str, width: float) -> None:
@@ -51,14 +73,14 @@ def draw_arrows(frame: Frame) -> None:
     if frame.size < SMALLEST_FOR_ARROWS or shows_wedge_numbers(frame):
         return
     if snapshot and snapshot.policy is not None and (view.policy or snapshot.draws_policy):
-        _draw_chances(frame, frame.by_action(snapshot.policy), _acting(frame), theme.policy, _POLICY_WIDTH)
+        _draw_policy(frame, frame.by_action(snapshot.policy), _acting(frame))
         frame.legend[tr("policy π")] = _legend_arrow, (theme.policy, 0.085)
     elif "policy" in frame.world.layers:
         codes = frame.crop(frame.world.layers["policy"])
         is_painted = ~np.isnan(codes)
         chances = np.zeros((*codes.shape, len(frame.world.rules.actions)))
         chances[is_painted] = policy_rows(codes[is_painted], frame.world.rules.actions)
-        _draw_chances(frame, chances, is_painted, theme.policy, _POLICY_WIDTH)
+        _draw_policy(frame, chances, is_painted)
         frame.legend[tr("painted policy")] = _legend_arrow, (theme.policy, 0.085)
     if not (snapshot and view.arrows):
         return
@@ -66,8 +88,7 @@ def draw_arrows(frame: Frame) -> None:
     if snapshot.steering is not None:
         _draw_steering(frame, frame.by_action(snapshot.steering))
     else:
-        best = frame.by_action(snapshot.best)
-        _draw_chances(frame, best / np.maximum(best.sum(axis=2, keepdims=True), 1), frame.has_details, None, 0.032)
+        _draw_greedy(frame, frame.by_action(snapshot.best))
 
 
 def _acting(frame: Frame) -> Mask:

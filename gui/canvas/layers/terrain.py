@@ -104,7 +104,7 @@ def draw_teleports(frame: Frame) -> None:
             continue
         way = QLineF(source, target).unitVector()
         side = QPointF(way.dy(), -way.dx()) * frame.size
-        arc, bend = QPainterPath(source + side * 0.42), (source + target) / 2 + side * 0.65
+        arc, bend = QPainterPath(source + side * 0.3), (source + target) / 2 + side * 0.65
         arc.quadTo(bend, target + side * 0.33)
         painter.strokePath(arc, pen(faded(marks.PORTAL, 0.8), max(1.5, frame.size * 0.035), Qt.PenStyle.DashLine))
         turn = -QLineF(bend, arc.currentPosition()).angle()

@@ -72,7 +72,7 @@ def draw_numbers(frame: Frame) -> None:
         # An emblem takes the middle of a cell where the agent cannot act.
         ys += ~frame.crop(frame.world.can_act)[rows, columns] * is_alone * 0.33 * frame.size
         numbers, on_dark = frame.by_cell(table)[rows, columns], frame.on_dark[rows, columns]
-        _write(frame, xs, ys, numbers, on_dark, 0.9, 0.26 if is_alone else 0.21)
+        _write(frame, xs, ys, numbers, on_dark, 0.9 if frame.size > 36 else 0.8, 0.26 if is_alone else 0.21)
 
 
 def draw_state_names(frame: Frame) -> None:
