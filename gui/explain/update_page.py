@@ -20,7 +20,7 @@ class UpdatePage(SnapshotPage):
             self.show_message(tr("The grid shows an exact answer. Run an algorithm to see its updates."))
             return
         if moment.last_update is not None:
-            working = update_rows(snapshot.world, moment.algorithm, moment.last_update)
+            working = update_rows(snapshot, moment, moment.last_update)
         elif moment.did == Did.SOLVE:
             working = [note(tr("All values were found at once, by solving (I − γP)v = r."), ruled=True)]
         else:

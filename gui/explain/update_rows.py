@@ -5,10 +5,11 @@ from typing import Any
 from engine.algorithms.base import Algorithm
 from engine.algorithms.learner import Learner
 from engine.algorithms.records import Did
-from engine.arrays import Record
+from engine.arrays import Floats, Record
 from engine.language import tr
 from engine.mdp.equation import Equation
 from engine.runs.outcome import LastUpdate
+from engine.runs.snapshot import Moment, Snapshot
 from engine.world.rules import ARROW, Position
 from engine.world.world import World
 from gui.explain.equation_rows import action_rows, value_rows
@@ -23,15 +24,17 @@ def pseudocode_rows(algorithm: Algorithm[Any], *done: Did) -> list[Row]:
     ]
 
 
-def update_rows(world: World, algorithm: Algorithm[Any], update: LastUpdate) -> list[Row]:
-    record, equation = update.record, update.equation
+def update_rows(snapshot: Snapshot, moment: Moment, update: LastUpdate) -> list[Row]:
+    world, algorithm, record, equation = snapshot.world, moment.algorithm, update.record, update.equation
     if equation is not None:
         working = _improvement if record["did"] == Did.IMPROVE else _backup
         return [*working(world, record, equation), *action_rows(world, equation)]
     assert isinstance(algorithm, Learner)
-    if record["did"] == Did.ACTOR:
-        return _policy_step(world, record)
-    return _learning(world, algorithm, record)
+    if record["did"] != Did.ACTOR:
+        return _learning(world, algorithm, record)
+    if snapshot.steering is not None:
+        return _steering_step(snapshot, snapshot.steering, record)
+    return _policy_step(world, record, is_soft="temperature" in moment.settings)
 
 
 def _heading(entry: str, origin: str, cell: Position) -> Row:
@@ -86,14 +89,32 @@ def _learning(world: World, algorithm: Learner[Any], record: Record) -> list[Row
     return rows
 
 
-def _policy_step(world: World, record: Record) -> list[Row]:
+def _steering_step(snapshot: Snapshot, steering: Floats, record: Record) -> list[Row]:
+    cell, area = snapshot.world.position(record["cell"]), snapshot.area
+    state = state_name(snapshot.world, cell)
+    rows = [
+        _heading(f"μ({state})", _origin(record), cell),
+        Row(tr("Critic's value"), f"Q({state}, μ)", f"= {number(record['baseline'])}", cell),
+        Row(tr("Step size α"), "", number(record["alpha"])),
+    ]
+    if area.contains(cell):
+        x, y = steering[cell[0] - area.top, cell[1] - area.left]
+        parts = f"{'←' if x < 0 else '→'} {number(abs(x))}   {'↑' if y < 0 else '↓'} {number(abs(y))}"
+        rows.append(Row(tr("New steering"), "", parts, cell, strong=True, marked=True))
+    why = tr("The actor turns its vector μ toward a higher Q. The vector's two parts are the chances of those moves.")
+    return [*rows, note(why)]
+
+
+def _policy_step(world: World, record: Record, is_soft: bool) -> list[Row]:
     cell, target, baseline = world.position(record["cell"]), record["target"], record["baseline"]
     chance = f"π({ARROW[world.rules.actions[record['action']]]} | {state_name(world, cell)})"
     advantage = f"{number(target)} − {factor(baseline)}", f"= {number(difference(target, baseline))}"
+    soft = Row(tr("Target"), "min(q₁, q₂) − τ ln π", number(target), cell)
+    judged = [soft] if is_soft else _target(world, record, tr("Target"))
     return [
         _heading(chance, _origin(record), cell),
         Row(tr("Old chance"), "", number(record["old"]), cell),
-        *_target(world, record, tr("Target")),
+        *judged,
         Row(tr("Baseline"), "", number(baseline), cell),
         Row(tr("Advantage"), *advantage),
         Row(tr("Step size α"), "", number(record["alpha"])),

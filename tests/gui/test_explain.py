@@ -90,7 +90,13 @@ def assert_update_is_on_the_grid(rows, snapshot):
     assert_adds_up(rows)
     if record["did"] == Did.IMPROVE:
         assert_equal_as_printed(result(rows, "New policy"), number(snapshot.q[cell].max()))
+    elif record["did"] == Did.ACTOR and algorithm.name == "ddpg":
+        across, x, down, y = result(rows, "New steering").split()
+        right, below = snapshot.steering[cell]
+        assert (across == "←", x, down == "↑", y) == (right < 0, number(abs(right)), below < 0, number(abs(below)))
+        assert not any(word in row.label for row in rows for word in ("π", "chance", "Advantage"))
     elif record["did"] == Did.ACTOR:
+        assert any("τ ln π" in row.text for row in rows) == (algorithm.name == "sac")
         assert result(rows, "New chance") == number(snapshot.policy[cell][action])
     elif isinstance(algorithm, Planner) or algorithm.updates_state_values:
         assert result(rows, "New value") == number(snapshot.values[record["cell"]])
@@ -139,7 +145,7 @@ def test_updates_in_random_worlds_add_up_to_the_grid(name):
             record = last.last_update.record
             cell, action = world.position(record["cell"]), record["action"]
             snapshot = snapshot_of_run(run, View(cell=cell, path=False))
-            rows = update_rows(world, run.algorithm, last.last_update)
+            rows = update_rows(snapshot, last, last.last_update)
             assert_update_is_on_the_grid(rows, snapshot)
             assert_adds_up(equation_rows(snapshot, snapshot.equation, None))
             if getattr(run.algorithm, "shows_mean_of_two", False):
@@ -270,7 +276,8 @@ def test_an_update_of_a_cell_that_has_since_become_a_wall():
     run = Run(make(["S.G"]), "q-learning", {"starts": "start"})
     run.advance("steps")
     run.change(edits.paint(run.world, "map", (0, 0), 2), run.task.settings, 0)
-    rows = update_rows(run.world, run.algorithm, snapshot_of_run(run, View()).moment.last_update)
+    snapshot = snapshot_of_run(run, View())
+    rows = update_rows(snapshot, snapshot.moment, snapshot.moment.last_update)
     assert rows[0].label.startswith("Last update: q(s, ")
 
 

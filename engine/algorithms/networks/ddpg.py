@@ -161,4 +161,4 @@ class DDPG(ReplayLearner):
         return Tables(values, q[cells], policy[cells], policy[cells], steering[cells], **visits)
 
     def caption(self, task: Task, state: State) -> str:
-        return tr("The critic's value of the actor's steering")
+        return tr("Learned value of following the steering arrows")
