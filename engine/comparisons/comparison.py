@@ -16,7 +16,7 @@ from engine.comparisons.axes import Axis, axes_of
 from engine.comparisons.contenders import MAX_CONTENDERS, Contender, Entrant, Sweep, entrants_of
 from engine.comparisons.scores import BY_EPISODE, MEASURES, Measure, episode_points, error_label
 from engine.files.diagnosis import fail
-from engine.language import tr
+from engine.language import later, tr
 from engine.world.world import World
 
 # The y axis fits everything, or leaves the first few points off, or is logarithmic.
@@ -106,6 +106,8 @@ def measures_for(entrants: Sequence[Entrant]) -> dict[Measure, str]:
     """Those that mean the same for all, with their labels."""
     plans = any(isinstance(each.algorithm, Planner) for each in entrants)
     offered = {measure: label for measure, label in MEASURES.items() if not (plans and measure in BY_EPISODE)}
+    if not entrants[0].world.is_start.any():
+        offered["estimate"] = later("Estimated value, averaged over the states")
     offered["error"], *others = {error_label(each.algorithm) for each in entrants}
     if others or offered["error"] == offered["value-error"]:
         del offered["error"]

@@ -19,8 +19,8 @@ from engine.mdp.model import MDP
 from engine.runs.run import Run
 
 _REPORT_SECONDS = 0.05
-# A run takes some 60 bytes for each state-action pair, so a huge world gets fewer threads.
-_PAIRS_AT_ONCE = 20_000_000
+# A run and its scoring take some 80 bytes for each state-action pair, so a huge world gets fewer threads.
+_PAIRS_AT_ONCE = 6_000_000
 
 # Given the share of the work that is done, and the seeds finished so far. It may raise to stop the work.
 Report = Callable[[float, Results], None]
@@ -29,6 +29,12 @@ Report = Callable[[float, Results], None]
 # By the id of its world, which it keeps alive.
 _in_use: WeakValueDictionary[int, MDP] = WeakValueDictionary()
 _compiling = threading.Lock()
+
+
+def share(mdp: MDP) -> None:
+    """Spares a comparison in this world a second copy of it, and a second exact solution."""
+    with _compiling:
+        _in_use.setdefault(id(mdp.world), mdp)
 
 
 def compiled(entrants: Sequence[Entrant]) -> list[MDP]:

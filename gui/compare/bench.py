@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from engine.comparisons.comparison import Comparison
 from engine.comparisons.file import ready_made
 from engine.comparisons.results import Band
+from engine.comparisons.seeds import share
 from engine.language import tr
 from engine.runs.warm_up import EXACT
 from gui.compare.playback import Playback
@@ -38,7 +39,7 @@ class Bench(QObject):
         self.studio = studio
         self.comparison = self.as_opened = self._saved = comparison
         self.path: Path | None = None
-        self.stamp = file_stamp(None)
+        self.stamp, self._is_recovered = file_stamp(None), False
         self.band: Band = "confidence"
         self.plotting: Plotting = "curves"
         self._key = ""  # of the ready-made one whose name and notes it has
@@ -51,7 +52,8 @@ class Bench(QObject):
     @property
     def is_modified(self) -> bool:
         """The choice of grids and of the plot's scale is saved, but is not worth a question."""
-        return self.comparison.name != self._saved.name or not _same_numbers(self.comparison, self._saved)
+        is_same = self.comparison.name == self._saved.name and _same_numbers(self.comparison, self._saved)
+        return self._is_recovered or not is_same
 
     def open(self, comparison: Comparison, path: Path | None = None, key: str = "") -> None:
         """Replaces the comparison without asking."""
@@ -64,6 +66,11 @@ class Bench(QObject):
 
     def mark_saved(self, path: Path | None) -> None:
         self._saved, self.path, self.stamp = self.comparison, path, file_stamp(path)
+        self._is_recovered = False
+        self.changed.emit()
+
+    def mark_recovered(self) -> None:
+        self._is_recovered = True
         self.changed.emit()
 
     def adjust(self, **changes: Any) -> None:
@@ -105,6 +112,8 @@ class Bench(QObject):
         self.sampling.cancel()
 
     def _prepare(self, comparison: Comparison, checkpoint: Checkpoint) -> None:
+        if snapshot := self.studio.runner.snapshot:
+            share(snapshot.mdp)
         warming = self.studio.runner.worker.warming
         for name in (EXACT, *(each.algorithm.name for each in comparison.entrants)):
             if not warming.is_ready(name):

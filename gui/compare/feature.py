@@ -5,13 +5,14 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QMenu
 
 from engine.comparisons.comparison import Comparison, starting_from
-from engine.comparisons.file import FORMAT, open_comparison, ready_made, ready_made_names
+from engine.comparisons.file import FORMAT, open_comparison, ready_made, ready_made_names, save_comparison
 from engine.files.reading import declares_format
 from engine.language import tr
+from gui.compare.keeper import Keeper
 from gui.files import refusals_shown
 from gui.jobs import wait_with_progress
 from gui.menus import literal
@@ -23,18 +24,31 @@ if TYPE_CHECKING:
     from gui.compare.window import CompareWindow
 
 
-class Comparing(QObject):
-    """Owns the comparison window, which has no parent so that it can go behind the main one."""
+class Comparing(Keeper[Comparison]):
+    """Owns the comparison window, which has no parent so that it can go behind the main one, and autosaves it."""
 
     def __init__(self, studio: Studio) -> None:
-        super().__init__(studio)
-        self._studio = studio
+        super().__init__(studio, "comparisons", open_comparison, save_comparison)
         self.window: CompareWindow | None = None
+
+    def unsaved(self) -> Comparison | None:
+        return self.window.bench.comparison if self.window and self.window.bench.is_modified else None
+
+    def question(self, work: Comparison) -> str:
+        name = (work.name or work.world.name)[:60] or tr("Untitled")
+        return tr("The program was not closed properly. Recover the unsaved comparison {name}?", name=name)
+
+    def recover(self, work: Comparison) -> None:
+        self.open(work)
+        assert self.window
+        self.window.bench.mark_recovered()
 
     def open(self, comparison: Comparison, path: Path | None = None, key: str = "") -> None:
         from gui.compare.bench import Bench
 
-        window = self.window or self._build(Bench(self._studio, comparison))
+        if (window := self.window) is None:
+            window = self._build(Bench(self._studio, comparison))
+            window.bench.changed.connect(self.schedule)
         window.files.replace_with(comparison, path, key)
         self.show()
 
@@ -98,7 +112,10 @@ def list_ready_made(menu: QMenu, open_key: Callable[[str], None]) -> None:
 
 
 def install(window: MainWindow) -> None:
+    is_first = window.studio.findChild(Comparing) is None
     owner, tools = comparing(window.studio), window.menus.by_name["tools"]
+    if is_first:
+        QTimer.singleShot(0, window, lambda: owner.offer_recovery(window))
     owner.restyle()
     window.menus.add(tools, tr("Compare in this world"), partial(owner.compare_present, window), "Ctrl+M")
     list_ready_made(tools.addMenu(tr("Ready-made comparisons")), partial(show_ready_made, window))

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import QRectF, QSizeF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPalette, QResizeEvent
-from PySide6.QtWidgets import QGridLayout, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QBoxLayout, QGridLayout, QSizePolicy, QVBoxLayout, QWidget
 from superqt import QElidingLabel
 
 from engine.comparisons.contenders import MAX_CONTENDERS
@@ -50,6 +50,7 @@ class PaneView(QWidget):
         self.grid = GridView(scene, camera)
         self.grid.setMinimumSize(100, 60)
         self.place: int | None = None
+        self._words_width = _WORDS_WIDTH
         layout = QVBoxLayout(self)
         layout.setSpacing(0)
         layout.setContentsMargins(6, 2, 0, 2)
@@ -57,16 +58,23 @@ class PaneView(QWidget):
         for named in (self.title, self.choice):
             names.setStretchFactor(named, 1)
         names.addStretch()
-        self._header.addLayout(names)
-        self._header.addWidget(self.caption)
+        self._header.addLayout(names, 1)
+        self._header.addWidget(self.caption, 1)
         layout.addLayout(self._header)
         layout.addWidget(self.grid, 1)
         self.grid.framed.connect(self._align_header)
 
+    def set_low(self, is_low: bool) -> None:
+        """With the caption beside the name, which leaves a grid the height for its numbers."""
+        self._header.setDirection(QBoxLayout.Direction.LeftToRight if is_low else QBoxLayout.Direction.TopToBottom)
+        self._header.setSpacing(8 if is_low else 0)
+        self._words_width = _WORDS_WIDTH + 120 * is_low
+        self._align_header()
+
     def _align_header(self) -> None:
         """Over the whole world as it is fitted, if that leaves the words enough room."""
         left = place(self.grid.scene, QRectF(self.grid.rect())).bounds.left() - _RULER
-        self._header.setContentsMargins(max(0, min(round(left), self.width() - _WORDS_WIDTH)), 0, 4, 0)
+        self._header.setContentsMargins(max(0, min(round(left), self.width() - self._words_width)), 0, 4, 0)
 
     def show_pane(self, pane: Pane, can_choose: bool) -> None:
         self.place, palette = pane.grid, self.letter.palette()
@@ -163,6 +171,7 @@ class Grids(QWidget):
             for index, view in enumerate(self.views):
                 self._cells.removeWidget(view)
                 view.setVisible(index < count)
+                view.set_low(columns < count)
                 if index < count:
                     self._cells.addWidget(view, *divmod(index, columns))
                 self._cells.setColumnStretch(index, index < columns)

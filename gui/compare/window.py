@@ -22,6 +22,7 @@ from gui.window import SIZE
 from gui.words import rules_summary
 
 Key = QKeySequence.StandardKey
+_TITLE_BAR = 32
 _EDITING_KEYS = {Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Left, Qt.Key.Key_Right}
 
 
@@ -75,6 +76,8 @@ class CompareWindow(QMainWindow):
         self.statusBar().setSizeGripEnabled(False)
         self.setWindowIcon(icon("compare"))
         self.resize(*SIZE)
+        if self.screen().availableSize().height() < SIZE[1] + _TITLE_BAR:
+            self.setWindowState(Qt.WindowState.WindowMaximized)  # Or the status bar would be off the screen.
         self.grids.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.grids.setFocus()
 

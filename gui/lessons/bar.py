@@ -129,8 +129,8 @@ class LessonBar(QWidget):
         self.compare.setVisible(bool(page.comparison) and (place.revealed or not page.has_answer))
         for button in (self.edit, self.back, self.leave):
             button.setHidden(is_presenting)
-        self.back.setEnabled(classroom.lesson.before(place) is not None)
-        self.onward.setEnabled(bool(classroom.lesson.after(place) or classroom.next_in_course))
+        self.back.setEnabled(bool(classroom.lesson.before(place) or classroom.neighbour(-1)))
+        self.onward.setEnabled(bool(classroom.lesson.after(place) or classroom.neighbour(1)))
         self.onward.setText(self._next_step())
         self.onward.setAccessibleName(self.onward.text())
         self._show_straying()
@@ -140,7 +140,7 @@ class LessonBar(QWidget):
         classroom = self._classroom
         place, following = classroom.place, classroom.lesson.after(classroom.place)
         if following is None:
-            return tr("Next lesson") if classroom.next_in_course else tr("The end")
+            return tr("Next lesson") if classroom.neighbour(1) else tr("The end")
         if following.page != place.page:
             return tr("Next page")
         if following.steps:

@@ -9,10 +9,11 @@ from PySide6.QtCore import QObject, Signal
 from engine.algorithms.catalogue import find
 from engine.algorithms.settings import resolve
 from engine.files.opened import Opened
+from engine.language import tr
 from engine.lessons.course import course
 from engine.lessons.lesson import Lesson, Page, Place, Scene
-from engine.world.world import World
 from gui.document import file_stamp
+from gui.lessons.paintings import Painting, Paintings
 from gui.studio import Studio
 
 
@@ -31,8 +32,8 @@ class Classroom(QObject):
         self.place = Place()
         self.is_editing = False
         self._borrowed: Scene | None = None
-        # What the reader has painted on each scene, by the scene's identity, until the lesson is closed.
-        self._painted: dict[int, tuple[Scene, World]] = {}
+        self.paintings = Paintings()
+        studio.world_changed.connect(self._keep_painting)
         studio.gave_back.connect(self._on_gave_back)
 
     @property
@@ -60,9 +61,9 @@ class Classroom(QObject):
     def changed_on_disk(self) -> bool:
         return file_stamp(self.path) not in (None, self._stamp)
 
-    @property
-    def next_in_course(self) -> Path | None:
-        return dict(pairwise(listed.path for listed in course())).get(self.path) if self.path else None
+    def neighbour(self, direction: int) -> Path | None:
+        """The course's next lesson, or the one before."""
+        return dict(pairwise(listed.path for listed in course()[::direction])).get(self.path) if self.path else None
 
     @property
     def is_on_screen(self) -> bool:
@@ -77,9 +78,9 @@ class Classroom(QObject):
         is_same_run = (run.algorithm, run.settings, run.seed) == (wanted.algorithm, settings, wanted.seed)
         return not (is_same_run and self._studio.world.acts_as(self.scene.world))
 
-    def open(self, lesson: Lesson, path: Path | None) -> None:
-        self._start(lesson, path)
-        self.go(Place())
+    def open(self, lesson: Lesson, path: Path | None, place: Place) -> None:
+        self._start(self.paintings.painted_copy(lesson), path)
+        self.go(place)
 
     def close(self) -> None:
         self._start(Lesson(), None)
@@ -90,9 +91,10 @@ class Classroom(QObject):
         self.changed.emit()
 
     def _start(self, lesson: Lesson, path: Path | None) -> None:
+        self._leave_scene()
         self.lesson = self._saved = lesson
         self._stamp = file_stamp(path)
-        self.path, self.place, self.is_editing, self._borrowed, self._painted = path, Place(), False, None, {}
+        self.path, self.place, self.is_editing = path, Place(), False
 
     def mark_saved(self, path: Path) -> None:
         self.path, self._saved, self._stamp = path, self.lesson, file_stamp(path)
@@ -127,27 +129,44 @@ class Classroom(QObject):
         return True
 
     def go(self, place: Place) -> None:
-        if self._borrowed and not self._studio.world.acts_as(self._borrowed.world):
-            self._painted[id(self._borrowed)] = self._borrowed, self._studio.world
         self.place = place
-        self._show(self._painted.pop(id(self.scene), (self.scene, self.scene.world))[1])
+        self._show()
 
     def restore(self) -> None:
         """Shows the page as its author left it."""
         self.place = self.place._replace(steps=0)
-        self._show(self.scene.world)
+        for scene in (self._borrowed, self.scene):
+            self.paintings.drop(scene)
+        self._show()
 
     def adopt_screen(self) -> None:
         """What is on screen has just become the page's scene."""
+        self.paintings.drop(self._borrowed)
         self._borrowed = None if self._studio.document is self._studio.own_document else self.scene
 
-    def _show(self, world: World) -> None:
+    def _keep_painting(self) -> None:
+        if self.is_on_screen and (document := self._studio.document) is not self._studio.own_document:
+            path, place = None if self.is_modified else self.path, self.place._replace(steps=0)
+            self.paintings.keep(Painting(self.lesson, path, place, document.world, not document.is_modified))
+
+    def _leave_scene(self) -> None:
+        if painting := self.paintings.on(self._borrowed):
+            remark = tr("Page {page} keeps your changes until you quit.", page=painting.place.page + 1)
+            self._studio.said.emit(remark)
+        self._borrowed = None
+
+    def _show(self) -> None:
         scene, steps, runner = self.scene, self.page.steps, self._studio.runner
         if self._studio.document is self._studio.own_document:
             moment = runner.snapshot and runner.snapshot.moment
             self._own_ticks = moment.counts["ticks"] if moment else 0
-        self._borrowed = scene
-        self._studio.borrow(Opened(world, scene.run), scene.view)
+        self._leave_scene()
+        painting = self.paintings.on(scene)
+        self._studio.borrow(Opened((painting or scene).world, scene.run), scene.view)
+        self._borrowed, edits = scene, self._studio.document.undo_stack
+        if painting and not painting.is_saved:
+            edits.resetClean()
+        edits.cleanChanged.connect(self._keep_painting)
         if steps.count and steps.unit in runner.algorithm.step_sizes:
             runner.set_pace(steps.unit, runner.rate)
         if scene.at.count and scene.view.source == "run":

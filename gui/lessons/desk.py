@@ -5,7 +5,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject
 
 from engine.language import tr
-from engine.lessons.lesson import spoken
+from engine.lessons.lesson import Place, spoken
 from engine.lessons.lesson_file import open_lesson, save_lesson
 from gui.compare.feature import show_ready_made
 from gui.dialogs import forms
@@ -35,7 +35,7 @@ class Desk(QObject):
         self.bar.compared.connect(self._compare)
         self.editor.saved.connect(self.save)
         window.transport.clicker = self._turn
-        window.close_guards.append(self._may_discard)
+        window.close_guards += [self._may_discard, self._may_lose_paintings]
         for signal in (self.classroom.changed, studio.view_changed, studio.presenting_changed, studio.runner.reported):
             signal.connect(self._arrange)
         self._arrange()
@@ -66,19 +66,20 @@ class Desk(QObject):
     def _turn(self, direction: int) -> bool:
         if not self._is_reading:
             return False
-        if not self.classroom.turn(direction) and direction > 0 and (following := self.classroom.next_in_course):
-            self.open(following)
+        if not self.classroom.turn(direction) and (neighbour := self.classroom.neighbour(direction)):
+            self.open(neighbour, at_the_end=direction < 0)
         return True
 
     def _compare(self, key: str) -> None:
         with refusals_shown(self._window):
             show_ready_made(self._window, key)
 
-    def open(self, path: Path) -> None:
+    def open(self, path: Path, at_the_end: bool = False) -> None:
         with refusals_shown(self._window):
             lesson = wait_with_progress(self._window, tr("Opening…"), lambda _: open_lesson(path))
             if self._may_discard():
-                self.classroom.open(lesson, path)
+                last = Place(len(lesson.pages) - 1, lesson.pages[-1].has_answer)
+                self.classroom.open(lesson, path, last if at_the_end else Place())
                 # A click on a cell should show it, not paint a wall there.
                 self._window.kit.take_tool("select")
                 self._window.canvas.setFocus()
@@ -94,6 +95,19 @@ class Desk(QObject):
         name = spoken(self.classroom.lesson.title)[:60] or tr("Untitled")
         answer = ask(self._window, tr("Save the lesson {name}?", name=name), tr("Save"), tr("Don't save"))
         return answer == 1 or (answer == 0 and self.save())
+
+    def _may_lose_paintings(self) -> bool:
+        if not (paintings := self.classroom.paintings.at_risk()):
+            return True
+        newest = paintings[-1]
+        question = tr("What you painted on page {page} of the lesson {name} is not saved.")
+        name = spoken(newest.lesson.title)[:60] or tr("Untitled")
+        question = question.format(page=newest.place.page + 1, name=name)
+        answer = ask(self._window, question, tr("Show that page"), tr("Don't save"))
+        if answer == 0:
+            self.classroom.open(newest.lesson, newest.path, newest.place)
+            self._studio.said.emit(tr("File > Save keeps this world in a file of its own."))
+        return answer == 1
 
     def save(self) -> bool:
         path = self.classroom.own_path

@@ -10,6 +10,7 @@ from engine.files.reading import declares_format
 from engine.language import tr
 from engine.lessons.course import course
 from engine.lessons.lesson import spoken
+from engine.lessons.lesson_file import LESSON_FORMAT
 from gui.lessons.classroom import Classroom
 from gui.lessons.recovery import LessonAutosave
 from gui.menus import literal
@@ -50,15 +51,13 @@ class Lessons(QObject):
     def _refresh(self) -> None:
         for each in self._of_open_lesson:
             each.setEnabled(self.classroom.is_open)
-        if self.classroom.is_open:
+        if self.classroom.is_open or self.classroom.paintings.at_risk():
             self.desk()
 
     def _open(self, path: Path) -> None:
         self.desk().open(path)
 
     def _open_if_lesson(self, path: Path) -> bool:
-        from engine.lessons.lesson_file import LESSON_FORMAT
-
         if found := declares_format(path, LESSON_FORMAT):
             self._open(path)
         return found

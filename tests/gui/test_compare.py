@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
-from PySide6.QtGui import QColor, QImage, QMouseEvent, QWheelEvent
+from PySide6.QtCore import QEvent, QPoint, QPointF, QSize, Qt
+from PySide6.QtGui import QColor, QImage, QMouseEvent, QScreen, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
@@ -13,6 +13,8 @@ from engine.comparisons.contenders import Sweep
 from engine.comparisons.file import READY_MADE, open_comparison, ready_made, save_comparison
 from engine.comparisons.seeds import run_seeds
 from engine.runs.run import Run
+from gui.canvas.frame import SMALLEST_FOR_NUMBERS
+from gui.compare import keeper
 from gui.compare.feature import comparing, show_ready_made
 from tests.engine.worlds import make
 from tests.gui.user import LEFT, PLAIN, User, choosing_file, pixels, pressing
@@ -307,3 +309,45 @@ def test_it_survives_a_change_of_language(comparer, user):
     assert window.isVisible()
     assert (window.title.text(), window.transport.counter.text()) == ("悬崖边的 Sarsa 与 Q-learning", "1 / 500 回合")
     assert not window.isWindowModified()
+
+
+def test_four_cliffs_show_their_numbers_on_a_small_screen(comparer):
+    comparer.ready_made(CLIFF).window.showNormal()
+    comparer.window.resize(1280, 690)
+    comparer.bench.change_to(replace(comparer.bench.comparison, sweep=Sweep("alpha", (0.1, 0.5)), seeds=2))
+    comparer.bench.adjust(notes="A line of notes.")
+    comparer.rest().wait_until(lambda: comparer.window.height() == 690 and len(comparer.panes) == 4)
+    assert min(view.grid.placement.size for view in comparer.panes) >= SMALLEST_FOR_NUMBERS
+
+
+def test_the_window_fits_a_low_screen(comparer, monkeypatch):
+    monkeypatch.setattr(QScreen, "availableSize", lambda _: QSize(1280, 720))
+    assert comparer.ready_made("mc-and-td").window.isMaximized()
+
+
+def test_a_changed_set_up_survives_a_crash(launch, monkeypatch):
+    monkeypatch.setattr(keeper, "INTERVAL", 10)
+    first = launch()
+    comparer, draft = Comparer(first.qtbot, first.application).ready_made("mc-and-td"), comparing(first.studio).draft
+    comparer.bench.adjust(seeds=3, first_seed=7)
+    comparer.rest().wait_until(draft.path.exists)
+    later = launch()  # The first program still runs, so this one must not offer its draft.
+    draft.release()
+    with later.answering(pressing("Recover")):
+        comparing(later.studio).offer_recovery(later.window)
+    recovered = Comparer(later.qtbot, later.application).rest()
+    assert recovered.bench.comparison.seed_list == range(7, 10) and recovered.bench.is_modified
+    assert draft.path.exists()
+    with later.answering(pressing("Don't save")):
+        later.window.close()
+    assert not draft.path.exists()
+
+
+def test_a_comparison_shares_the_main_windows_compiled_world(user, comparer):
+    user.open(replace(user.studio.world, gamma=0.8125)).keys("Ctrl+M")  # No other test has compiled this one.
+    assert all(each.mdp is user.studio.snapshot.mdp for each in comparer.focus().rest().snapshots)
+
+
+def test_the_start_is_not_named_in_a_world_without_one():
+    assert "start" not in ready_made("epsilon").measure_label
+    assert "start" in ready_made("q-and-double-q").measure_label

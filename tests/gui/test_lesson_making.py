@@ -6,6 +6,7 @@ from engine.files.examples import examples
 from engine.lessons.course import course
 from engine.lessons.lesson import Steps
 from engine.lessons.lesson_file import open_lesson
+from gui.compare import keeper
 from gui.lessons import recovery
 from tests.gui.test_lessons import begin, desk_of
 from tests.gui.user import LEFT, choosing_file, pixels, pressing
@@ -128,7 +129,7 @@ def test_a_run_that_was_edited_on_the_way_is_shown_as_the_page_will_replay_it(us
 
 
 def test_unsaved_pages_survive_a_crash(launch, monkeypatch):
-    monkeypatch.setattr(recovery, "INTERVAL", 10)
+    monkeypatch.setattr(keeper, "INTERVAL", 10)
     user = launch().keys("Ctrl+L")
     write(desk_of(user).editor.lesson_title, "Week 2")
     draft = user.studio.findChild(recovery.LessonAutosave).draft

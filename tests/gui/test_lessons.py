@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -11,7 +12,7 @@ from engine.lessons.lesson import Place
 from gui.compare.feature import comparing
 from gui.lessons.feature import Lessons
 from tests.engine.lesson_scenes import Shown
-from tests.gui.user import LEFT, pressing
+from tests.gui.user import LEFT, choosing_file, pressing
 
 
 def desk_of(user):
@@ -54,8 +55,16 @@ def test_a_clicker_plays_every_page_of_every_lesson(launch, language):
 
 def test_page_up_takes_back_a_step_then_the_answer(user):
     begin(user, 9)
-    shown = [user.keys(key).rest().values[1, 1] for key in ("PgDown", "PgDown", "PgUp", "PgUp", "PgUp")]
-    assert shown == [1, 1.9, 1, 0, 0]
+    shown = [user.keys(key).rest().values[1, 1] for key in ("PgDown", "PgDown", "PgUp", "PgUp")]
+    assert shown == [1, 1.9, 1, 0]
+
+
+def test_a_clicker_goes_back_to_the_lesson_before(user):
+    classroom = begin(user, 2).classroom
+    user.keys("PgUp").rest()
+    assert (classroom.path, classroom.place) == (course()[0].path, Place(3, True))
+    begin(user.focus(), 1)
+    assert user.keys("PgUp").rest() and (classroom.path, classroom.place) == (course()[0].path, Place())
 
 
 def test_the_users_own_work_comes_back_with_its_undo_steps(user):
@@ -86,6 +95,36 @@ def test_a_page_can_be_painted_on_and_says_that_its_numbers_no_longer_hold(user)
     assert user.keys("PgUp").rest().studio.world.letters() == [".X", "#G"]
     QTest.mouseClick(bar.restore, LEFT)
     assert user.rest().studio.world.letters() == [".X", ".G"] and not bar.warning.isVisible()
+
+
+@pytest.mark.parametrize("way_out", ["leave", "another lesson", "an example"])
+def test_painting_outlasts_its_lesson_and_is_asked_about_at_the_end(user, way_out, tmp_path):
+    begin(user, 1)
+    user.keys("B").drag((1, 0)).rest()
+    {
+        "leave": lambda: user.keys("Ctrl+Shift+L"),
+        "another lesson": lambda: begin(user, 2),
+        "an example": lambda: user.window.files.open_example("cs188-book"),
+    }[way_out]()
+    old = user.rest().window
+    user.menu("Dark").wait_until(lambda: user.window is not old).focus()
+    with user.answering(pressing("Show that page")):
+        user.window.close()
+    assert "page 1 of the lesson The MDP" in user.messages[0] and user.window.isVisible()
+    assert user.rest().studio.world.letters() == [".X", "#G"]
+    with user.answering(choosing_file(tmp_path / "mine.json")):
+        user.keys("Ctrl+S")
+    user.keys("Ctrl+Shift+L").rest()
+    assert begin(user, 1) and user.studio.world.letters() == [".X", "#G"]
+    assert user.window.close()
+
+
+def test_a_changed_rule_or_an_undone_stroke_is_not_asked_about(user):
+    begin(user, 1)
+    user.keys("B").drag((1, 0)).rest().keys("Ctrl+Z", "PgDown").rest()
+    user.studio.edit("γ", replace(user.studio.world, gamma=0.5))
+    assert user.keys("PgDown", "PgUp").rest().studio.world.gamma == 0.5
+    assert user.window.close()
 
 
 def test_running_a_page_brings_the_curves_back(user):
