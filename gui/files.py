@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import platformdirs
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
@@ -39,7 +40,12 @@ def suggested_path(studio: Studio, ending: str, document: Document | None = None
     if document.source:
         return document.source.with_name(document.source.stem + ending)
     stem = re.sub(r"\W+", "-", document.world.name).strip("-").lower()[:60] or "world"
-    return (Path(recent[0]).parent if recent else Path.cwd()) / (stem + ending)
+    return (Path(recent[0]).parent if recent else _documents()) / (stem + ending)
+
+
+def _documents() -> Path:
+    folder = platformdirs.user_documents_path()
+    return folder if folder.is_dir() else Path.home()
 
 
 class Files(QObject):

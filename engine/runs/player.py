@@ -69,6 +69,7 @@ class Player:
         self._goal: Until | None = None
         self._limit = NEVER
         self._at_limit = False
+        self._may_resume = True  # a run that had ended, after an edit
         self._owed = self._paced_at = self._measured_at = 0.0
         self._edits: list[Mapping[Unit, int]] = []
         self.run: RecordedRun | None = None
@@ -82,7 +83,7 @@ class Player:
         return self._goal is not None
 
     def set_up(self, setup: Setup) -> None:
-        self._pending, self._world = setup, setup.world
+        self._pending, self._world, self._may_resume = setup, setup.world, True
         if self._drive and self._drive.run is not self.run and not setup.world.acts_as(self._drive.run.world):
             self._drive = None
 
@@ -125,7 +126,7 @@ class Player:
         self._edits = [*(each for each in self._edits if each["ticks"] < run.count("ticks")), run.counts()][-1000:]
         if mdp is not old_mdp:
             self._drive = None
-        if self.playing or had_ended:
+        if self.playing or (had_ended and self._may_resume):
             self._begin_playing(run)
 
     def _note_change(self, run: RecordedRun) -> None:
@@ -150,7 +151,7 @@ class Player:
             self.playing, self._owed, self._paced_at = True, 1.0, time.perf_counter()
 
     def pause(self) -> None:
-        self.playing, self._goal = False, None
+        self.playing, self._goal, self._may_resume = False, None, False
 
     def step(self, unit: Unit, count: int = 1) -> None:
         self._aim(self.current_run().after(unit, count))
@@ -194,7 +195,7 @@ class Player:
     def work(self) -> float | None:
         """Does a slice. Gives the seconds until there is more to do, or None if there is nothing."""
         if self.view.source != "run":
-            self.pause()
+            self.playing, self._goal = False, None
             return None
         run = self.current_run()
         if self._goal:

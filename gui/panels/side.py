@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QActionGroup
-from PySide6.QtWidgets import QFrame, QScrollArea, QSizePolicy, QStackedWidget, QWidget
+from PySide6.QtWidgets import QFrame, QLabel, QScrollArea, QSizePolicy, QStackedWidget, QWidget
 
 from engine.language import later, tr
 from engine.view import Panel
@@ -15,7 +15,7 @@ from gui.panels.method import Method, MethodHeader
 from gui.panels.page import Page
 from gui.panels.rules import Rules
 from gui.studio import Studio
-from gui.widgets import action, button_for, column, menu_button, row, text_label
+from gui.widgets import action, button_for, column, menu_button, row
 from gui.words import rules_summary
 
 _TABS: dict[Panel, str] = {
@@ -49,7 +49,7 @@ class Side(QWidget):
         # Each page is built when it is first shown.
         self.makers: dict[Panel, Callable[[Studio], QWidget]] = {"setup": Setup, "cell": Inspector, "drive": Drive}
         self._areas: dict[Panel, QScrollArea] = {}
-        self.header, self.summary = MethodHeader(studio), text_label()
+        self.header, self.summary = MethodHeader(studio), QLabel(wordWrap=True, textFormat=Qt.TextFormat.RichText)
         self.summary.setAccessibleName(tr("Rules"))
         self.summary.setMinimumHeight(2 * self.summary.fontMetrics().lineSpacing())
         self.tabs = {
@@ -102,7 +102,9 @@ class Side(QWidget):
         self._theory.setChecked(panel in _THEORY)
 
     def _show_rules(self) -> None:
-        self.summary.setText(rules_summary(self._studio.world))
+        # Chinese would otherwise break in the middle of a word.
+        parts = rules_summary(self._studio.world).split(" · ")
+        self.summary.setText(" · ".join(f"<nobr>{part}</nobr>" for part in parts))
 
     def _present(self) -> None:
         for widget in (self.header, self.summary, self._tab_row):

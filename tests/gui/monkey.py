@@ -167,7 +167,7 @@ class Monkey:
         studio, runner = self.user.studio, self.user.studio.runner
         if isinstance(runner.algorithm, Planner) and studio.world.gamma < 0.995 and self.random.random() < 0.5:
             runner.finish()
-        elif runner.playing:
+        else:
             runner.pause()
         self.user.rest()
         if (snapshot := runner.snapshot) is None:

@@ -1,4 +1,5 @@
 import random
+import re
 
 import numpy as np
 import pytest
@@ -175,7 +176,9 @@ def test_a_preset_sets_the_rules_and_they_stay_in_sight(user):
     assert user.studio.world.rules == PRESETS["Russell & Norvig"].rules
     summary = user.window.side.summary
     assert summary.isVisible()
-    assert {"γ = 1", "paid on leaving", "step −0.04"} <= set(summary.text().replace("\xa0", " ").split(" · "))
+    assert {"γ = 1", "paid on leaving", "step −0.04"} <= set(
+        re.sub("</?nobr>", "", summary.text()).replace("\xa0", " ").split(" · ")
+    )
 
 
 def test_the_inspector_lists_outcomes_and_edits_the_selection(user):

@@ -35,7 +35,7 @@ def _arrows(
             marks.long_arrow(painter, marks.angle_of(action), colour, max(width, finest))
         else:
             # Even an unlikely action needs room for its head.
-            length = (0.31 if lift else 0.44) * (0.35 + 0.65 * math.sqrt(chance))
+            length = (0.31 if lift else 0.44) * (0.12 + 0.88 * chance**0.4)
             thinned = max(min(width, 0.014 + width * chance * 0.8), finest)
             marks.arrow(painter, None if action == "stay" else marks.angle_of(action), length, colour, thinned, lift)
         painter.restore()
