@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, QSize
 
 from engine.language import tr
 from engine.lessons.lesson import Place, spoken
@@ -52,14 +52,19 @@ class Desk(QObject):
         if self._is_reading and studio.runner.playing and studio.view.curve is None:
             studio.set_view(curve=first_curve(self._window))
         has_curve = studio.view.source == "run" and studio.view.curve is not None
-        self._hide_curves(classroom.is_open and not (has_curve or studio.is_presenting))
+        # A curve that a page does not name would distract, and may give its answer away.
+        self._hide_curves(classroom.is_open and not has_curve)
 
     def _hide_curves(self, hide: bool) -> None:
-        window = self._window
-        if hide != window.curves.isHidden():
+        window, limit = self._window, QSize(_NO_LIMIT, _NO_LIMIT)
+        if hide and self._studio.is_presenting:
+            limit.setWidth(0)
+        elif hide:
+            limit.setHeight(window.transport.sizeHint().height() + 3)
+        if limit != window.below_grid.maximumSize():
             window.curves.setHidden(hide)
             # The splitter keeps its sizes, and goes back to them when the limit is lifted.
-            window.below_grid.setMaximumHeight(window.transport.sizeHint().height() + 3 if hide else _NO_LIMIT)
+            window.below_grid.setMaximumSize(limit)
             window.stage.setStretchFactor(1, int(hide))  # It heeds the limit only of a part that stretches.
             window.stage.refresh()
 

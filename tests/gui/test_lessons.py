@@ -151,6 +151,17 @@ def test_a_presentation_has_large_type_and_follows_the_clicker(user):
     assert user.keys("Esc") and bar.text.font().pixelSize() == usual
 
 
+def test_a_presentation_has_a_curve_only_on_pages_that_name_one(user):
+    bar, window = begin(user, 7).bar, user.window
+    user.keys("F5").focus()
+    for page, has_curve in ((2, False), (1, True), (2, False)):  # Page 3's curve would give its answer away.
+        user.pick(bar.pages, page).rest()
+        user.wait_until(lambda: (window.canvas.width() < 0.8 * window.width()) == has_curve)  # noqa: B023
+        assert window.curves.isVisible() == has_curve
+    user.keys("Esc").focus().keys("Ctrl+Shift+L").rest()
+    user.wait_until(lambda: window.curves.isVisible() and window.curves.width() == window.stage.width())
+
+
 def test_opening_an_example_ends_the_lesson(user):
     desk = begin(user, 1)
     user.window.files.open_example("cs188-book")
