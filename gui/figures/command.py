@@ -84,13 +84,14 @@ def execute(arguments: argparse.Namespace) -> int:
         film = Film(arguments.frames or USUAL_FRAMES, arguments.cell_size, arguments.size, has_words)
         with progress(tr("Drawing…"), 1) as report:
             save_animation(replay, look, path, film, lambda share=None: share and report(share))
-        return 0
-    if is_run:
-        snapshot = snapshot_of_run(_finished_run(arguments, opened, mdp), view)
     else:
-        with progress(tr("Solving")) as report:
-            snapshot = Exact(mdp, view, report).snapshot(view)
-    save_figure(grid_figure(replace(look, snapshot=snapshot), arguments.cell_size, has_words), path, arguments.size)
+        if is_run:
+            snapshot = snapshot_of_run(_finished_run(arguments, opened, mdp), view)
+        else:
+            with progress(tr("Solving")) as report:
+                snapshot = Exact(mdp, view, report).snapshot(view)
+        save_figure(grid_figure(replace(look, snapshot=snapshot), arguments.cell_size, has_words), path, arguments.size)
+    print(tr("Wrote {path}.", path=path))
     return 0
 
 

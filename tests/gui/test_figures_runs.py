@@ -65,7 +65,7 @@ def test_render_needs_no_display_and_draws_the_books_values(tmp_path):
     environment = {key: value for key, value in os.environ.items() if "DISPLAY" not in key} | {"QT_QPA_PLATFORM": "xcb"}
     command = [sys.executable, main.__file__, "render", ZHAO, "-o", "a.svg", "--decimals", "1", "--language", "zh"]
     done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, timeout=170)
-    assert (done.returncode, done.stdout, done.stderr) == (0, b"", b"")
+    assert (done.returncode, done.stdout.decode().strip(), done.stderr) == (0, "已写入 a.svg。", b"")
     assert BOOK in words(tmp_path / "a.svg") and "赵世钰" in words(tmp_path / "a.svg")
 
 
@@ -83,13 +83,14 @@ def test_the_caption_says_what_the_numbers_are(tmp_path, heat, caption):
     assert caption in words(tmp_path / "a.svg") and "Estimates" not in words(tmp_path / "a.svg")
 
 
-def test_render_takes_a_size_a_theme_and_a_number_of_frames(tmp_path):
+def test_render_takes_a_size_a_theme_and_a_number_of_frames(tmp_path, capsys):
     assert render(ZHAO, "-o", tmp_path / "a.png", "--size", 900, "--theme", "dark") == 0
     image = Image.open(tmp_path / "a.png")
     assert max(image.size) == 900 and max(image.getpixel((2, 2))) < 40
     assert render(ZHAO, "-o", tmp_path / "a.gif", "--algorithm", "value-iteration", "--frames", 7, "--size", 300) == 0
     film = Image.open(tmp_path / "a.gif")
     assert (film.n_frames, max(film.size)) == (7, 300)
+    assert capsys.readouterr().out.splitlines() == [f"Wrote {tmp_path / name}." for name in ("a.png", "a.gif")]
 
 
 @pytest.mark.parametrize(
