@@ -83,20 +83,26 @@ def _sweep(
     largest: float,
 ) -> tuple[int, int, int, int, float, float]:
     values, policy, stop = estimate
-    first, landing, weight, one = table.first, table.next, table.weight, np.uint32(1)
-    for cell in range(np.uint32(begin), np.uint32(end)):
+    first, landing, weight, one, two = table.first, table.next, table.weight, np.uint64(1), np.uint64(2)
+    actions, row = np.uint64(table.actions), np.uint64(count)
+    for cell in range(np.uint64(begin), np.uint64(end)):
         if not news.stale[cell]:
             continue
         old, kept = values[cell], policy[cell]
         best = kept_value = stop[cell]
-        choice = -1
+        choice, pair = -1, cell * actions
+        term = np.uint64(first[pair])
         for action in range(table.actions):
-            pair = np.uint32(cell * table.actions + action)
-            value = table.reward[pair]
-            term = first[pair]
-            while term < first[pair + one]:
+            value, last = table.reward[pair], np.uint64(first[pair + one])
+            while term + two < last:  # a move and its two slips
+                value += weight[term] * values[landing[term]]
+                value += weight[term + one] * values[landing[term + one]]
+                value += weight[term + two] * values[landing[term + two]]
+                term += two + one
+            while term < last:
                 value += weight[term] * values[landing[term]]
                 term += one
+            pair += one
             kept_value = value if action == kept else kept_value
             choice, best = (action, value) if value > best else (choice, best)
         forgone = best - kept_value
@@ -106,16 +112,17 @@ def _sweep(
             forgone = 0.0
         policy[cell], values[cell] = choice, best if abs(best) > _TINY else 0.0
 
-        written, reward, fade = chain.first[count], best, 1.0
+        written, reward, fade = np.uint64(chain.first[row]), best, 1.0
         size = later = 0.0
         if choice >= 0:
-            pair = np.uint32(cell * table.actions + choice)
+            pair = cell * actions + np.uint64(choice)
             reward, fade = table.reward[pair], table.fade[pair]
-            term = first[pair]
+            term = np.uint64(first[pair])
             while term < first[pair + one]:
-                chain.next[written], chain.weight[written] = landing[term], weight[term]
-                size += weight[term] * abs(values[landing[term]])
-                later += weight[term] if landing[term] > cell else 0.0
+                target, share = landing[term], weight[term]
+                chain.next[written], chain.weight[written] = target, share
+                size += share * abs(values[target])
+                later += share if target > cell else 0.0
                 written += one
                 term += one
         size += abs(reward)
@@ -126,12 +133,12 @@ def _sweep(
         # A cell that only the cheap sweeps moved is still on the move: left out, it would hold its neighbours back.
         news.stale[cell] = max(change, abs(best - news.told[cell])) > accuracy.newsworthy * allowed
         if news.stale[cell]:
-            chain.cells[count], chain.reward[count], chain.fade[count] = cell, reward, fade
-            chain.lag[count], news.told[cell] = min(later, 1 - fade - later), best
-            count += 1
-            chain.first[count] = written
+            chain.cells[row], chain.reward[row], chain.fade[row] = cell, reward, fade
+            chain.lag[row], news.told[cell] = min(later, 1 - fade - later), best
+            row += one
+            chain.first[row] = written
             _tell(news, cell)
-    return count, swept, unsettled, switched, residual, largest
+    return int(row), swept, unsettled, switched, residual, largest
 
 
 @kernel

@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 import scipy
 
-from engine.arrays import Array, Floats, Ints
+from engine.arrays import Array, Floats
 from engine.kernels import kernel
 
 # Banded elimination serves up to this many stored numbers and this much arithmetic; sparse LU takes the rest.
-_BAND_SIZE = 1_000_000
+_BAND_SIZE = 500_000
 _BAND_WORK = 60_000_000
 
 
@@ -62,8 +62,8 @@ def solve_directly(chain: Chain, count: int, values: Floats) -> None:
     place[cells] = np.arange(count)
     columns, known, leak = np.empty(terms, np.int32), np.empty(count), np.empty(count)
     width = _separate(chain, place, values, columns, known, leak)
-    if count * (2 * width + 1) <= _BAND_SIZE and count * width * width <= _BAND_WORK:
-        _eliminate(chain, columns, known, leak, np.zeros((count, 2 * width + 1)), np.empty(count, np.int64))
+    if count * width <= _BAND_SIZE and count * width * width <= _BAND_WORK:
+        _eliminate(chain, columns, known, leak, np.empty((count, width)), np.zeros(count), np.empty(count, np.uint64))
     else:
         rows, inside = np.repeat(np.arange(count, dtype=np.int32), np.diff(chain.first[: count + 1])), columns >= 0
         weights = scipy.sparse.csc_array(
@@ -97,37 +97,38 @@ def _separate(chain: Chain, place: Array, values: Floats, columns: Array, known:
 
 
 @kernel
-def _eliminate(chain: Chain, columns: Array, known: Floats, leak: Floats, band: Floats, reach: Ints) -> None:
+def _eliminate(
+    chain: Chain, columns: Array, known: Floats, leak: Floats, upper: Floats, line: Floats, reach: Array
+) -> None:
     """Gaussian elimination after Grassmann, Taksar and Heyman, leaving the solution in `known`.
 
     Each pivot is the sum of what leaves its row, so nothing cancels and tiny values keep all their digits.
+    `line` is the row in hand, by column. What remains of it goes into `upper`: `reach` numbers, from the next column.
     """
-    width = band.shape[1] // 2
-    for row in range(len(known)):
-        line = band[row]
-        begin = end = width
-        for term in range(chain.first[row], chain.first[row + 1]):
+    one = np.uint64(1)
+    for row in range(np.uint64(len(known))):
+        begin, end = np.uint64(row), np.uint64(row + one)
+        for term in range(chain.first[row], chain.first[row + one]):
             if columns[term] >= 0:
-                at = columns[term] - row + width
-                line[at] += chain.weight[term]
-                begin, end = at if at < begin else begin, at if at > end else end
-        for at in range(begin, width):
-            share, earlier = line[at], row + at - width
+                column = np.uint64(columns[term])
+                line[column] += chain.weight[term]
+                begin, end = min(begin, column), max(end, column + one)
+        value, lost = known[row], leak[row]
+        for earlier in range(np.uint64(begin), row):
+            share = line[earlier]
             if share:
-                known[row] += share * known[earlier]
-                leak[row] += share * leak[earlier]
-                source, target = band[earlier, width + 1 :], line[at + 1 :]
+                value, lost, line[earlier] = value + share * known[earlier], lost + share * leak[earlier], 0.0
                 for ahead in range(reach[earlier]):
-                    target[ahead] += share * source[ahead]
-                end = at + reach[earlier] if at + reach[earlier] > end else end
-        pivot = leak[row]
-        for at in range(width + 1, end + 1):
-            pivot += line[at]
-        for at in range(width + 1, end + 1):
-            line[at] /= pivot
-        known[row] /= pivot
-        leak[row] /= pivot
-        reach[row] = end - width
-    for row in range(len(known) - 1, -1, -1):
-        for ahead in range(1, reach[row] + 1):
-            known[row] += band[row, width + ahead] * known[row + ahead]
+                    line[earlier + one + ahead] += share * upper[earlier, ahead]
+                end = max(end, earlier + one + reach[earlier])
+        pivot, line[row], reach[row] = lost, 0.0, end - row - one
+        for ahead in range(reach[row]):
+            pivot += line[row + one + ahead]
+        for ahead in range(reach[row]):
+            upper[row, ahead], line[row + one + ahead] = line[row + one + ahead] / pivot, 0.0
+        known[row], leak[row] = value / pivot, lost / pivot
+    for solved in range(len(known) - 1, -1, -1):
+        value = known[solved]
+        for ahead in range(reach[solved]):
+            value += upper[solved, ahead] * known[np.uint64(solved) + one + ahead]
+        known[solved] = value

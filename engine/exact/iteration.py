@@ -10,7 +10,7 @@ from collections.abc import Callable
 import numpy as np
 
 from engine.arrays import Ints
-from engine.exact.backups import EPSILON, NOISE, Accuracy, Estimate, Margin, News, Swept, back_up, tell
+from engine.exact.backups import EPSILON, KEEP_POLICY, NOISE, Accuracy, Estimate, Margin, News, Swept, back_up, tell
 from engine.exact.chain import Chain, empty_chain, relax, solve_directly
 from engine.exact.graph import predecessors
 from engine.exact.ordered import Ordered, Spans, in_order
@@ -25,7 +25,7 @@ _FINE = 2e-13
 _SLICE = 2_000_000
 _NEWSWORTHY = 0.3
 _FIRST_DIRECT = 200
-_RELAXATIONS = 14
+_RELAXATIONS = 24
 _BOOST = 0.8
 # Work is counted in cheap updates of one equation.
 _BACKUP_WORK, _DIRECT_WORK, _ROUND_WORK = 8, 600, 20_000
@@ -47,16 +47,16 @@ def settle(
         return 0.0
     ordered, widest = in_order(table, order, _spans(len(order), len(table.next), checkpoint))
     renumbered = Estimate(estimate.values[order], estimate.policy[order], estimate.stop[order])
-    accuracy = Accuracy(tolerance, _FINE if len(order) <= CLASSROOM else np.inf, _NEWSWORTHY, margin or Margin())
+    shows_ties = len(order) <= CLASSROOM and margin != KEEP_POLICY
+    accuracy = Accuracy(tolerance, _FINE if shows_ties else np.inf, _NEWSWORTHY, margin or Margin())
     chain = empty_chain(len(order), min(len(table.next), widest * len(order)))
-    # Undiscounted, a value that overshot could make a free loop look best.
-    last = _rounds(ordered, renumbered, accuracy, chain, _BOOST if table.gamma < 1 else 0.0, checkpoint)
+    last = _rounds(ordered, renumbered, accuracy, chain, table.gamma < 1, checkpoint)
     estimate.values[order], estimate.policy[order] = renumbered.values, renumbered.policy
     return last.residual + (widest + 2) * EPSILON * last.size
 
 
 def _rounds(
-    table: Ordered, estimate: Estimate, accuracy: Accuracy, chain: Chain, boost: float, checkpoint: Checkpoint
+    table: Ordered, estimate: Estimate, accuracy: Accuracy, chain: Chain, discounted: bool, checkpoint: Checkpoint
 ) -> Swept:
     values, cells = estimate.values, len(estimate.values)
     # While most cells move, backing up all of them is cheaper than tracking which need it.
@@ -64,7 +64,10 @@ def _rounds(
         values.copy(), np.empty(cells, bool), np.zeros(cells, np.uint32), np.empty((0, 2), np.uint32)
     )
     tracked: News | None = None
-    direct, credit, stalled, highest, slow = 4 * _FIRST_DIRECT, 0, 0, -np.inf, True
+    # Undiscounted, a value that overshot could make a free loop look best, and the slow loops can be anywhere.
+    boost, all_or_none = (_BOOST, False) if discounted else (0.0, cells <= CLASSROOM)
+    direct, least_direct = (cells, 0) if all_or_none else (4 * _FIRST_DIRECT, _FIRST_DIRECT)
+    credit, stalled, highest, slow = 0, 0, -np.inf, True
     while True:
         affordable = credit >= min(direct, cells) * _DIRECT_WORK
         whole = cells <= _FIRST_DIRECT or (affordable and direct >= cells)
@@ -90,7 +93,7 @@ def _rounds(
             news = tracked = tracked or _tracking(table, everyone)
             tell(news, chain.cells[:count])
 
-        solved = min(direct if affordable else _FIRST_DIRECT, count) if whole or affordable or slow else 0
+        solved = min(direct if whole or affordable else least_direct if slow else 0, count)
         if affordable:
             credit, direct = 0, 4 * direct if 8 * direct < cells else cells
         if solved:
@@ -99,9 +102,13 @@ def _rounds(
         work = swept.cells * _BACKUP_WORK + _ROUND_WORK
         if solved < count:
             checkpoint()
-            sweeps, second, last = relax(chain, count, values, boost, _RELAXATIONS, swept.residual / 100)
+            # Exact values are wasted on a policy that is about to change.
+            enough = swept.residual * (1e-2 if 20 * swept.switched > swept.cells else 1e-6)
+            sweeps, second, last = relax(chain, count, values, boost, _RELAXATIONS, enough)
             work, slow = work + sweeps * count, last > second / 5
             boost /= 2 if last > second else 1  # Plain sweeps never make the moves grow.
+            if all_or_none and sweeps == _RELAXATIONS and last > second / 3 and 100 * swept.switched <= cells:
+                credit = cells * _DIRECT_WORK  # The policy is nearly found, and sweeps would crawl to its values.
         credit += work if slow else work // 10
 
 

@@ -38,9 +38,11 @@ def in_order(table: Model, order: Ints, spans: Spans) -> tuple[Ordered, int]:
     place = np.full(len(table.can_act), -1, np.int32)
     place[order] = np.arange(len(order), dtype=np.int32)
     pairs, terms = len(order) * table.actions, len(table.next)
-    first, landing = np.empty(pairs + 1, np.uint32), np.empty(terms, np.uint32)
+    # One block gets large pages, and the allocator keeps it for the next solve. Fresh pages cost more than their use.
+    block = np.empty(3 * terms + 5 * pairs + 1, np.uint32)
+    weight, reward, fade, landing, first = np.split(block, np.cumsum([2 * terms, 2 * pairs, 2 * pairs, terms]))
     first[0] = 0
-    ordered = Ordered(table.actions, first, landing, np.empty(terms), np.empty(pairs), np.empty(pairs))
+    ordered = Ordered(table.actions, first, landing, weight.view(float), reward.view(float), fade.view(float))
     return ordered, max(_rewrite(table, order, place, ordered, *span) for span in spans)
 
 

@@ -53,6 +53,13 @@ WORLDS = [
     # The hardest kind found: every episode soon ends in a hole, so the peers need only a few iterations.
     (hazards, 170, 0.999, 0.1, False, -1.0),
 ]
+LIVE = [
+    (generators.obstacles, 50, 0.95, 0.2, True, -0.04),
+    (generators.obstacles, 50, 1.0, 0.2, True, -0.04),
+    (hazards, 50, 1.0, 0.2, True, -0.04),
+    # The hardest kind found: steps are free, so ever longer detours keep gaining a little.
+    (hazards, 50, 1.0, 0.2, True, 0.0),
+]
 
 
 def plain_arrays(mdp):
@@ -185,7 +192,7 @@ def rows() -> Iterator[Row]:
     tracemalloc.stop()
     yield Row("compile, solve and policy at 1000x1000, slippery: peak of arrays", "", peak / 1e9, 1.5, "GB", False)
 
-    for gamma in (0.95, 1.0):
-        painted = world(generators.obstacles, 50, gamma, 0.2, True, -0.04)
+    for settings in LIVE:
+        painted = world(*settings)
         seconds = best_seconds(lambda painted=painted: solve(compile_world(painted)).policy)
-        yield Row(f"compile, solve and policy at 50x50, slippery, γ {gamma:g}", "", 1000 * seconds, 10, "ms", False)
+        yield Row(f"compile, solve and policy: {describe(*settings)}", "", 1000 * seconds, 10, "ms", False)
