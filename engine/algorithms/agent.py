@@ -8,7 +8,7 @@ from engine.algorithms.chance import below, draw, uniform
 from engine.algorithms.records import RECENT, Did, Finish, Until, new_update, tick
 from engine.arrays import Array, Floats, Ints, Record
 from engine.kernels import helper
-from engine.mdp.bellman import TIE, tie_floor
+from engine.mdp.bellman import MOST_ACTIONS, TIE, tie_floor
 from engine.mdp.model import Model
 
 # Stages. Any but MOVING is work that still belongs to the last move.
@@ -144,8 +144,10 @@ def exploration(model: Model, settings: Record, clock: Record) -> float:
 @helper
 def best_value(q: Floats, row: int) -> float:
     best = -np.inf
-    for value in q[index(row)]:
-        best = max(best, value)
+    for action in range(MOST_ACTIONS):
+        if action == q.shape[1]:
+            break
+        best = max(best, q[index(row), action])
     return float(best)
 
 
@@ -185,7 +187,10 @@ def choose(agent: Agent, q: Floats, cell: int, epsilon: float) -> int:
         return action
     favourite = agent.favourites[row]
     first, second, size = -np.inf, -np.inf, 0.0
-    for value in q[row]:
+    for each in range(MOST_ACTIONS):
+        if each == q.shape[1]:
+            break
+        value = q[row, each]
         first, second, size = max(first, value), max(second, min(first, value)), size + abs(value)
     if second >= q[row, favourite] - TIE * size:
         favourite = agent.favourites[row] = greedy(clock, q, cell)

@@ -8,9 +8,12 @@ import numpy as np
 from engine.arrays import Floats, Ints, Mask
 from engine.kernels import helper, kernel
 from engine.mdp.model import Model
+from engine.world.rules import ACTIONS
 
 # Actions tie within this share of their cell's largest finite |q|.
 TIE = 1e-9
+# The hottest loops over actions count to this and break early: a fixed count compiles to straight code.
+MOST_ACTIONS = len(ACTIONS)
 
 
 @helper
@@ -40,8 +43,10 @@ def _fill_action_values(model: Model, values: Floats, cells: Ints, q: Floats) ->
 def tie_floor(q: Floats, row: int) -> float:
     """The least q that ties for best in a row. Values that are undefined (NaN) are passed over."""
     best, largest = -np.inf, 0.0
-    for action in range(q.shape[1]):
-        value = q[row, action]
+    for action in range(MOST_ACTIONS):
+        if action == q.shape[1]:
+            break
+        value = q[np.uint32(row), action]
         best = value if value > best else best
         largest = abs(value) if largest < abs(value) < np.inf else largest
     return best - TIE * largest
