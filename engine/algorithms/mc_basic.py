@@ -26,7 +26,7 @@ from engine.algorithms.agent import (
 from engine.algorithms.base import Line, Task, Unit, subscript
 from engine.algorithms.chance import uniform
 from engine.algorithms.learner import INITIAL_VALUE, Tabular
-from engine.algorithms.monte_carlo import AUTOMATIC_LENGTH, Episodic, skip
+from engine.algorithms.monte_carlo import AUTOMATIC_LENGTH, Episodic, is_certain, skip
 from engine.algorithms.records import Did, Finish, Until, tick
 from engine.algorithms.settings import Setting, Value
 from engine.arrays import Floats, Ints, Record
@@ -45,10 +45,10 @@ class _Averaging(NamedTuple):
 
 
 @kernel
-def _advance(model: Model, episodes_per_pair: int, state: Tabular, until: Until) -> None:
+def _advance(model: Model, certain: bool, episodes_per_pair: int, state: Tabular, until: Until) -> None:
     """`work` holds π's action for each cell. `stored` counts the pairs done."""
     agent, episode, clock = state.agent, state.memory, state.agent.clock[0]
-    carries_over = not episodes_per_pair and not _is_certain(model)
+    carries_over = not episodes_per_pair and not certain
     averaging = _Averaging(1.0, _FAVOUR_NEWER if carries_over else 1.0)
     while has_work(clock, until) and clock.phases < until.phases:
         if clock.stage == MOVING:
@@ -75,7 +75,7 @@ def _advance(model: Model, episodes_per_pair: int, state: Tabular, until: Until)
                 clock.stage = MOVING if clock.stored < len(model.acting) * model.actions else REHEARSING
             update.step, clock.later_return = clock.steps - clock.time + clock.cursor, update.target
         else:
-            _improve(model, state, carries_over)
+            _improve(model, state, certain, carries_over)
 
 
 @helper
@@ -87,12 +87,7 @@ def _share_luck(clock: Record, action: int) -> None:
 
 
 @helper
-def _is_certain(model: Model) -> bool:
-    return len(model.next) == len(model.acting) * model.actions
-
-
-@helper
-def _improve(model: Model, state: Tabular, carries_over: bool) -> None:
+def _improve(model: Model, state: Tabular, certain: bool, carries_over: bool) -> None:
     clock, policy = state.agent.clock[0], state.work
     clock.changes = 0
     for cell in model.acting:
@@ -105,7 +100,7 @@ def _improve(model: Model, state: Tabular, carries_over: bool) -> None:
     clock.stage, clock.stored = MOVING, 0
     clock.sweeps += 1
     clock.phases += 1
-    clock.finish = Finish.CONVERGED.value if _is_certain(model) and not clock.changes else Finish.NOT_YET.value
+    clock.finish = Finish.CONVERGED.value if certain and not clock.changes else Finish.NOT_YET.value
 
 
 class MCBasic(Episodic):
@@ -164,7 +159,7 @@ class MCBasic(Episodic):
         return state
 
     def advance(self, task: Task, state: Tabular, until: Until) -> None:
-        _advance(task.mdp.model, int(task.settings["episodes_per_pair"]), state, until)
+        _advance(task.mdp.model, is_certain(task.mdp.model), int(task.settings["episodes_per_pair"]), state, until)
 
     def behaviour(self, task: Task, state: Tabular, cells: Ints, q: Floats) -> Floats:
         policy: Floats = np.eye(q.shape[1])[state.work[cells, 0].astype(int)]

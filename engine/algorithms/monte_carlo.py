@@ -139,6 +139,11 @@ _CONTROL_UPDATE = (
 )
 
 
+def is_certain(model: Model) -> bool:
+    """Whether every action has one outcome."""
+    return len(model.next) == len(model.acting) * model.actions
+
+
 class Episodic(TabularLearner):
     """A method that keeps the whole episode, and goes backward through it."""
 
@@ -155,8 +160,7 @@ class Episodic(TabularLearner):
         if model.gamma < 1:
             return min(math.ceil(math.log(self.neglected, model.gamma)), _LONGEST_HORIZON) if model.gamma else 1
         # With nothing left to chance, an episode that outlasts the number of states is going round in a circle.
-        never_random = self.plays_greedily and len(model.next) == len(model.acting) * model.actions
-        return len(model.acting) if never_random else _LONGEST_HORIZON
+        return len(model.acting) if self.plays_greedily and is_certain(model) else _LONGEST_HORIZON
 
     def memory_size(self, task: Task) -> int:
         return self.episode_length(task)
@@ -164,7 +168,9 @@ class Episodic(TabularLearner):
 
 class _MonteCarlo(Episodic):
     def episode_length(self, task: Task) -> int:
-        return int(task.settings["episode_length"]) or 2 * self.horizon(task)
+        # To rank actions through noise, twice as many returns are worth more than the last bit of each.
+        horizons = 2 if self.predicts or is_certain(task.mdp.model) or task.mdp.model.gamma == 1 else 1
+        return int(task.settings["episode_length"]) or horizons * self.horizon(task)
 
     def new_work(self, task: Task) -> Floats:
         return np.zeros((task.mdp.rows, 1 if self.predicts else task.mdp.model.actions))

@@ -95,3 +95,18 @@ def test_a_learner_adapts_when_the_goal_moves(name):
     assert not is_near_optimal(run)
     run.advance("steps", 1_000_000)
     assert is_near_optimal(run)
+
+
+@pytest.mark.parametrize(
+    ("name", "gamma", "slip", "moves"),
+    [
+        ("mc-exploring-starts", 0.9, 0.0, 88),
+        ("mc-exploring-starts", 0.9, 0.2, 44),
+        ("mc-epsilon-greedy", 0.9, 0.2, 44),
+        ("mc-epsilon-greedy", 1.0, 0.2, 1000),
+        ("mc-prediction", 0.9, 0.2, 132),
+    ],
+)
+def test_monte_carlo_control_halves_its_episodes_where_discounted_returns_are_noisy(name, gamma, slip, moves):
+    run = Run(make(["S..G"], gamma=gamma, slip=slip), name)
+    assert run.algorithm.episode_length(run.task) == moves
