@@ -13,8 +13,8 @@ from engine.files.examples import examples
 from engine.language import LANGUAGES, current_language, later, tr
 from engine.world.rules import OFFSET
 from gui import exports, help
+from gui.actions import action
 from gui.theme import icon
-from gui.widgets import action
 from gui.words import ACTION_NAMES
 
 if TYPE_CHECKING:

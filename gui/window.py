@@ -3,20 +3,18 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QEvent, Qt, QTimer, Signal
+from PySide6.QtCore import QByteArray, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 from PySide6.QtWidgets import (
-    QAbstractItemView,
-    QAbstractSlider,
     QHBoxLayout,
-    QLineEdit,
-    QMainWindow,
     QSplitter,
     QVBoxLayout,
     QWidget,
 )
 
 from engine.language import tr
+from gui.actions import action, finish_typing
+from gui.base_window import BaseWindow
 from gui.canvas.canvas import Canvas
 from gui.editing import Editing
 from gui.files import Files
@@ -31,11 +29,7 @@ from gui.preferences import Preferences
 from gui.presentation import Presentation
 from gui.readout import Readout
 from gui.studio import Studio
-from gui.widgets import action, finish_typing
 
-SIZE = 1280, 720
-_TITLE_BAR = 32
-_EDITING_KEYS = {Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Up, Qt.Key.Key_Down}
 _PANELS_THAT_POINT = ("cell", "equation", "matrix")
 
 
@@ -50,7 +44,7 @@ def _stacked(layout: QVBoxLayout | QHBoxLayout, *widgets: QWidget) -> QWidget:
     return holder
 
 
-class MainWindow(QMainWindow):
+class MainWindow(BaseWindow):
     restyled = Signal()  # the language or the theme is new, and the window must be built again
     closed = Signal()  # by the user, for good
 
@@ -98,15 +92,8 @@ class MainWindow(QMainWindow):
             splitter.setChildrenCollapsible(False)
             splitter.splitterMoved.connect(self._note_sizes)
         self.setCentralWidget(self.columns)
-        self.resize(*SIZE)
         self.restoreGeometry(QByteArray(self.studio.preferences.geometry))
         self.apply_sizes()
-
-    def fit_the_screen(self) -> None:
-        """The title bar needs room too."""
-        room = self.screen().availableSize()
-        if self.width() > room.width() or self.height() + _TITLE_BAR > room.height():
-            self.showMaximized()
 
     def apply_sizes(self) -> None:
         preferences = self.studio.preferences
@@ -157,15 +144,6 @@ class MainWindow(QMainWindow):
         elif self.canvas.hasFocus():
             self.studio.select(None)
         self.canvas.setFocus()
-
-    def event(self, event: QEvent) -> bool:
-        # A control that is being edited keeps Enter and the arrows, which otherwise run and step.
-        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
-            is_editing = isinstance(self.focusWidget(), QLineEdit | QAbstractSlider | QAbstractItemView)
-            if is_editing and event.key() in _EDITING_KEYS:
-                event.accept()
-                return True
-        return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         # A field passes Enter on when it has taken its number. The next key is meant for the run.

@@ -27,7 +27,7 @@ _LAYERS = (
 def margins(scene: Scene) -> tuple[float, float, float, float]:
     """Left, top, right and bottom, around the grid."""
     left, top = (8 + 7 * len(str(scene.world.shape[0])), 22) if scene.has_margins else (1, 1)
-    right, bottom = (76, 26) if scene.has_key else (2, 2)
+    right, bottom = (76, 26) if scene.has_key else (8, 8) if scene.has_margins else (2, 2)
     return left * scene.scale, top * scene.scale, right * scene.scale, bottom * scene.scale
 
 

@@ -15,13 +15,15 @@ from engine.comparisons.contenders import MAX_CONTENDERS, Contender, Sweep, list
 from engine.errors import InputError
 from engine.language import tr
 from engine.world.world import World
+from gui.actions import action, button_for
+from gui.controls import Choice, NumberField
 from gui.dialogs.forms import FormDialog
 from gui.document import Document
 from gui.panels.method import algorithm_choice, preset_in_use, preset_names
 from gui.panels.rules import Rules
 from gui.panels.settings_form import SettingsForm
 from gui.studio import Studio
-from gui.widgets import Choice, NumberField, action, button_for, described, folded, row, text_label
+from gui.widgets import described, folded, row, text_label
 
 _COLUMN_WIDTH = 290
 

@@ -10,11 +10,13 @@ from engine.algorithms.learner import Learner
 from engine.comparisons.comparison import MAX_SEED, MAX_SEEDS
 from engine.language import later, tr
 from engine.runs.player import FLAT_OUT
+from gui.actions import action, button_for, set_keys
 from gui.compare.bench import Bench
 from gui.compare.panes import LETTERS, moment_text
+from gui.controls import Choice, NumberField, Slider
 from gui.panels.transport import RATES
 from gui.theme import icon
-from gui.widgets import Choice, NumberField, Slider, action, button_for, row, set_keys, text_label
+from gui.widgets import row, text_label
 
 _HEATS = {
     "values": later("State values"),

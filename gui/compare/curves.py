@@ -13,10 +13,11 @@ from engine.language import later, tr
 from gui.compare.bench import Bench
 from gui.compare.chart import chart_notes, chart_of
 from gui.compare.plot import ChartPlot
+from gui.controls import Choice, NumberField
 from gui.files import refusals_shown
 from gui.panels.settings_form import form
 from gui.plots import key_text
-from gui.widgets import Choice, NumberField, described, heading, row, text_label
+from gui.widgets import described, heading, row, text_label
 
 _SCALES = {"whole": later("everything"), "later": later("all but the first 5%"), "log": later("logarithmic")}
 _PLOTTINGS = {

@@ -12,10 +12,10 @@ from engine.comparisons.comparison import Comparison, starting_from
 from engine.comparisons.file import FORMAT, open_comparison, ready_made, ready_made_names, save_comparison
 from engine.files.reading import declares_format
 from engine.language import tr
-from gui.compare.keeper import Keeper
 from gui.files import refusals_shown
 from gui.jobs import wait_with_progress
 from gui.menus import literal
+from gui.safety.keeper import Keeper
 from gui.studio import Studio
 from gui.window import MainWindow
 
@@ -38,10 +38,11 @@ class Comparing(Keeper[Comparison]):
         name = (work.name or work.world.name)[:60] or tr("Untitled")
         return tr("The program was not closed properly. Recover the unsaved comparison {name}?", name=name)
 
-    def recover(self, work: Comparison) -> None:
+    def recover(self, work: Comparison, window: MainWindow) -> bool:
         self.open(work)
         assert self.window
         self.window.bench.mark_recovered()
+        return True
 
     def open(self, comparison: Comparison, path: Path | None = None, key: str = "") -> None:
         from gui.compare.bench import Bench

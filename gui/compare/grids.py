@@ -18,8 +18,9 @@ from gui.canvas.picture import place
 from gui.canvas.scene import Scene
 from gui.compare.bench import Bench
 from gui.compare.panes import BAR_WIDTH, Pane, columns_for, draw_bars, panes_of
+from gui.controls import Choice
 from gui.theme import font_of
-from gui.widgets import Choice, row, text_label
+from gui.widgets import row, text_label
 from gui.words import number, place_name, rules_summary, state_name
 
 _RULER, _WORDS_WIDTH = 15, 340

@@ -3,11 +3,13 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import QAction, QCloseEvent, QKeyEvent, QKeySequence, QShowEvent
-from PySide6.QtWidgets import QAbstractSlider, QLineEdit, QMainWindow, QMenu, QSplitter, QVBoxLayout, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QCloseEvent, QKeySequence, QShowEvent
+from PySide6.QtWidgets import QMenu, QSplitter, QVBoxLayout, QWidget
 
 from engine.language import tr
+from gui.actions import action, button_for
+from gui.base_window import BaseWindow
 from gui.compare.bench import Bench
 from gui.compare.contenders_dialog import ContendersDialog
 from gui.compare.controls import Showing, Transport
@@ -17,13 +19,10 @@ from gui.compare.files import Files
 from gui.compare.grids import Grids, one_line
 from gui.files import refusals_shown
 from gui.theme import font_of, icon
-from gui.widgets import action, button_for, row, text_label
-from gui.window import SIZE
+from gui.widgets import row, text_label
 from gui.words import rules_summary
 
 Key = QKeySequence.StandardKey
-_TITLE_BAR = 32
-_EDITING_KEYS = {Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Left, Qt.Key.Key_Right}
 
 
 def _column(*parts: QWidget) -> QWidget:
@@ -37,7 +36,7 @@ def _column(*parts: QWidget) -> QWidget:
     return holder
 
 
-class CompareWindow(QMainWindow):
+class CompareWindow(BaseWindow):
     """Closing it stops the work and hides it. The comparison stays on the bench."""
 
     def __init__(self, bench: Bench) -> None:
@@ -75,9 +74,7 @@ class CompareWindow(QMainWindow):
         self.readout.setContentsMargins(4, 0, 0, 0)
         self.statusBar().setSizeGripEnabled(False)
         self.setWindowIcon(icon("compare"))
-        self.resize(*SIZE)
-        if self.screen().availableSize().height() < SIZE[1] + _TITLE_BAR:
-            self.setWindowState(Qt.WindowState.WindowMaximized)  # Or the status bar would be off the screen.
+        self.fit_the_screen()
         self.grids.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.grids.setFocus()
 
@@ -137,15 +134,6 @@ class CompareWindow(QMainWindow):
         self._rules.setText(rules_summary(world) if is_shared else tr("Point at a grid's name to see its rules."))
         for each in self._exports:
             each.setEnabled(bench.sampling.digest is not None)
-
-    def event(self, event: QEvent) -> bool:
-        # A control that is being edited keeps Enter and the arrows, which otherwise run and step.
-        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
-            is_editing = isinstance(self.focusWidget(), QLineEdit | QAbstractSlider)
-            if is_editing and event.key() in _EDITING_KEYS:
-                event.accept()
-                return True
-        return super().event(event)
 
     def showEvent(self, event: QShowEvent) -> None:
         self.bench.playback.refresh()

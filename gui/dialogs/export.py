@@ -7,8 +7,9 @@ from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QApplication, QDialogButtonBox, QPlainTextEdit, QWidget
 
 from engine.language import later, tr
+from gui.controls import Choice
 from gui.dialogs.forms import FormDialog
-from gui.widgets import Choice, described, text_label
+from gui.widgets import described, text_label
 
 FORMATS = {
     ".json": later("JSON, in Gymnasium's layout"),

@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QFormLayout, QVBoxLayout, QWidget
 
 from engine.language import tr
-from gui.widgets import NumberField
+from gui.controls import NumberField
 
 
 class FormDialog(QDialog):

@@ -8,9 +8,10 @@ from engine.language import tr
 from engine.world import edits
 from engine.world.generators import GENERATORS
 from engine.world.world import MAX_SIDE, World
+from gui.controls import Choice
 from gui.dialogs.forms import FormDialog
 from gui.panels.method import MAX_SEED
-from gui.widgets import Choice, text_label
+from gui.widgets import text_label
 
 
 class SizeDialog(FormDialog):

@@ -7,13 +7,14 @@ from engine.language import tr
 from engine.mdp.equation import Equation
 from engine.runs.snapshot import Snapshot
 from engine.world.rules import Action, Position
+from gui.controls import Choice
 from gui.explain.equation_rows import accuracy_note, action_rows, q_rows, value_rows
 from gui.explain.formula import Formula
 from gui.explain.notation import action_name, difference, number, state_name
 from gui.explain.sheet import Row, note
 from gui.explain.sheet_page import SnapshotPage
 from gui.studio import Studio
-from gui.widgets import Choice, row, text_label
+from gui.widgets import row, text_label
 
 _Q = r"{q}(s,a)=\sum_r p(r|s,a)\,r+\gamma\sum_{{s'}}p(s'|s,a)\,{v}(s')"
 # By whether the equation is π-weighted.

@@ -6,11 +6,12 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QScrollArea, QSizePolicy, QSt
 
 from engine.language import tr
 from engine.lessons.lesson import Place, spoken
+from gui.controls import Choice
 from gui.lessons.classroom import Classroom
 from gui.lessons.controls import page_names, tool
 from gui.studio import Studio
 from gui.theme import font_of
-from gui.widgets import Choice, column, row, text_label
+from gui.widgets import column, row, text_label
 
 _TYPE = 14
 _LINES_ON_A_PROJECTOR = 36

@@ -13,12 +13,13 @@ from engine.comparisons.file import ready_made_names
 from engine.errors import InputError
 from engine.language import LANGUAGES, current_language, tr
 from engine.lessons.lesson import MAX_PAGES, MAX_STEPS, MAX_TEXT, Page, Place, Steps, Text
+from gui.controls import Choice, NumberField
 from gui.files import refusals_shown
 from gui.lessons.capture import capture, first_curve
 from gui.lessons.classroom import Classroom
 from gui.lessons.controls import page_names, tool
 from gui.panels.settings_form import check_box
-from gui.widgets import Choice, NumberField, ask, column, described, row, text_label
+from gui.widgets import ask, column, described, row, text_label
 from gui.window import MainWindow
 
 

@@ -16,10 +16,11 @@ from engine.view import Source, View
 from engine.world.world import World
 from gui.canvas.picture import draw_scene
 from gui.canvas.scene import Scene
+from gui.controls import Choice
 from gui.dialogs.forms import FormDialog
 from gui.jobs import Checkpoint, Job
 from gui.warming import Warming
-from gui.widgets import Choice, described, row, text_label
+from gui.widgets import described, row, text_label
 from gui.window import MainWindow
 from gui.words import rules_summary
 

@@ -3,9 +3,10 @@
 from engine.language import tr
 from engine.lessons.lesson import Lesson, spoken
 from engine.lessons.lesson_file import open_lesson, save_lesson
-from gui.compare.keeper import Keeper
 from gui.lessons.classroom import Classroom
+from gui.safety.keeper import Keeper
 from gui.studio import Studio
+from gui.window import MainWindow
 
 
 class LessonAutosave(Keeper[Lesson]):
@@ -21,6 +22,7 @@ class LessonAutosave(Keeper[Lesson]):
         name = spoken(work.title)[:60] or tr("Untitled")
         return tr("The program was not closed properly. Recover the unsaved lesson {name}?", name=name)
 
-    def recover(self, work: Lesson) -> None:
+    def recover(self, work: Lesson, window: MainWindow) -> bool:
         self._classroom.rewrite(work)
         self._classroom.restore()
+        return True

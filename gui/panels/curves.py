@@ -10,11 +10,12 @@ from engine.algorithms.base import Unit
 from engine.language import tr
 from engine.view import Curve
 from gui.canvas.canvas import PRESENTATION_SCALE
+from gui.controls import Choice
 from gui.plots import Plot, key_text
 from gui.run_curves import UNIT_NAMES, curve_titles, drawn_curve
 from gui.studio import Studio
 from gui.theme import font_of
-from gui.widgets import Choice, column, described, row
+from gui.widgets import column, described, row
 
 # Milliseconds between redraws. A plot costs more than the grid, and gains less from it.
 _INTERVAL = 100
@@ -58,7 +59,8 @@ class CurvePlot(QWidget):
         self.plot.set_scale(scale)
         self.key.setFont(font_of(11 * scale))
         self._unit_label.setFont(font_of(10 * scale))
-        self.choice.setFont(font_of(13 * scale))
+        for control in (self.choice, self.log):
+            control.setFont(font_of(13 * scale))
         self._drawn_from = ()
 
     def _set_log(self, is_on: bool) -> None:

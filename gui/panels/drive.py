@@ -12,11 +12,12 @@ from engine.runs.player import Driven
 from engine.runs.run import NEW_EPISODE
 from engine.world.rules import ARROW, Action
 from engine.world.world import World
+from gui.actions import action, button_for
 from gui.panels.pad import Pad
 from gui.panels.page import Page
 from gui.panels.settings_form import check_box
 from gui.studio import Studio
-from gui.widgets import action, button_for, described, row, text_label
+from gui.widgets import described, row, text_label
 from gui.words import ACTION_NAMES, number, state_name
 
 KEYS: dict[Action, str] = {

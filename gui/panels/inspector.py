@@ -14,10 +14,11 @@ from engine.world.edits import Target
 from engine.world.layers import MAX_WIND, Layer, policy_chances, policy_code, wind_code, wind_parts
 from engine.world.rules import ACTIONS, ARROW, MAX_REWARD, Action, Position, Teleport
 from engine.world.world import Cell
+from gui.controls import Choice, NumberField
 from gui.panels.page import Page
 from gui.panels.settings_form import form
 from gui.studio import Studio
-from gui.widgets import Choice, NumberField, heading, row, text_label
+from gui.widgets import heading, row, text_label
 from gui.words import ACTION_NAMES, CELL_NAMES, LAYER_NAMES, action_label, number, place_name, state_name
 
 _RANGES: dict[Layer, tuple[float, float]] = {

@@ -11,10 +11,11 @@ from engine.algorithms.base import Algorithm
 from engine.algorithms.catalogue import CATALOGUE
 from engine.algorithms.settings import Settings, Value, resolve
 from engine.language import tr
+from gui.controls import Choice, NumberField
 from gui.panels.settings_form import SettingsForm
 from gui.studio import Studio
 from gui.theme import font_of
-from gui.widgets import Choice, NumberField, column, text_label
+from gui.widgets import column, text_label
 
 MAX_SEED = 2**32 - 1
 

@@ -8,8 +8,10 @@ from PySide6.QtWidgets import QMenu, QWidget
 from engine.algorithms.learner import Learner
 from engine.language import later, tr
 from engine.view import Heat, Source
+from gui.actions import action, button_for
+from gui.controls import Choice, SlidingNumber
 from gui.studio import Studio
-from gui.widgets import Choice, SlidingNumber, action, button_for, menu_button, row, text_label
+from gui.widgets import menu_button, row, text_label
 
 _SOURCES: dict[Source, str] = {
     "run": later("Algorithm"),

@@ -10,10 +10,11 @@ from engine.language import later, tr
 from engine.world import edits
 from engine.world.rules import ACTIONS, MAX_REWARD, PRESETS, Action, Preset
 from engine.world.world import World
+from gui.controls import Choice, SlidingNumber
 from gui.panels.pad import Pad
 from gui.panels.settings_form import check_box, form
 from gui.studio import Studio
-from gui.widgets import Choice, SlidingNumber, column, folded, heading, row
+from gui.widgets import column, folded, heading, row
 from gui.words import SLIP_NAMES
 
 _REWARDS = {

@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QWidget
 
 from engine.algorithms.settings import Setting, Settings, Value
 from engine.language import tr
-from gui.widgets import Choice, NumberField, SlidingNumber, column, described, folded
+from gui.controls import Choice, NumberField, SlidingNumber
+from gui.widgets import column, described, folded
 
 Control = Choice | QCheckBox | NumberField | SlidingNumber
 

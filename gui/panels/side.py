@@ -9,13 +9,14 @@ from PySide6.QtWidgets import QFrame, QLabel, QScrollArea, QSizePolicy, QStacked
 
 from engine.language import later, tr
 from engine.view import Panel
+from gui.actions import action, button_for
 from gui.panels.drive import Drive
 from gui.panels.inspector import Inspector
 from gui.panels.method import Method, MethodHeader
 from gui.panels.page import Page
 from gui.panels.rules import Rules
 from gui.studio import Studio
-from gui.widgets import action, button_for, column, menu_button, row
+from gui.widgets import column, menu_button, row
 from gui.words import rules_summary
 
 _TABS: dict[Panel, str] = {

@@ -52,7 +52,8 @@ def standing(studio: Studio, is_waiting: bool) -> tuple[str, Tone, str]:
         return tr("Stopped by the step limit; Run goes on"), "warning", ""
     if timeline and timeline.edits and timeline.edits[-1]["ticks"] == timeline.furthest["ticks"]:
         return tr("Values from before the edit; Run carries on"), "warning", ""
-    return tr("Paused") if timeline and timeline.furthest["ticks"] else tr("Ready: press Run"), "faint", ""
+    ready = "" if studio.is_presenting else tr("Ready: press Run")
+    return tr("Paused") if timeline and timeline.furthest["ticks"] else ready, "faint", ""
 
 
 class Status(QWidget):
@@ -74,7 +75,7 @@ class Status(QWidget):
         self._report = studio.runner.report
         self._waiting = QTimer(self, interval=_NOTICEABLE)
         self._waiting.timeout.connect(self._show)
-        for signal in (studio.shown, studio.view_changed):
+        for signal in (studio.shown, studio.view_changed, studio.presenting_changed):
             signal.connect(self._refresh)
         studio.presenting_changed.connect(self._set_type)
         self._set_type()

@@ -10,11 +10,13 @@ from engine.language import later, tr
 from engine.world.layers import MAX_WIND, policy_chances, policy_code, wind_code, wind_parts
 from engine.world.rules import ACTIONS, MAX_REWARD, Action
 from engine.world.world import Cell
+from gui.actions import action, button_for
 from gui.canvas.brush_marks import brush_icon
 from gui.canvas.kit import Brush, Kit, ToolName
+from gui.controls import NumberField
 from gui.panels.pad import Pad
 from gui.studio import Studio
-from gui.widgets import NumberField, action, button_for, row, text_label
+from gui.widgets import row, text_label
 from gui.words import CELL_NAMES, LAYER_NAMES
 
 _TOOLS: dict[ToolName, tuple[str, str, str]] = {

@@ -9,10 +9,12 @@ from PySide6.QtWidgets import QPushButton, QStyle, QWidget
 from engine.algorithms.base import Unit
 from engine.language import tr
 from engine.runs.player import FLAT_OUT
+from gui.actions import action, button_for, set_keys
 from gui.canvas.frame import pen
+from gui.controls import Choice, Slider
 from gui.studio import Studio
 from gui.theme import icon
-from gui.widgets import Choice, Slider, action, button_for, described, row, set_keys, text_label
+from gui.widgets import described, row, text_label
 from gui.words import counts_text
 
 RATES = (1, 2, 5, 10, 30, 100, 1_000, 10_000, 100_000, FLAT_OUT)

@@ -12,6 +12,7 @@ from engine.theory.matrix import IMAGE_SIDE, MOST_WRITTEN_STATES, MatrixForm, ma
 from engine.world.edits import Area
 from engine.world.rules import Position
 from engine.world.world import World
+from gui.controls import Choice
 from gui.explain.equation_rows import accuracy_note
 from gui.explain.notation import exact, factor, number
 from gui.explain.sheet import Row, note
@@ -19,7 +20,7 @@ from gui.studio import Studio
 from gui.theory.matrix_image import MatrixImage
 from gui.theory.matrix_table import MatrixTable
 from gui.theory.page import Question, TheoryPage
-from gui.widgets import Choice, row
+from gui.widgets import row
 
 
 def _form(world: World, painted: bool, checkpoint: Checkpoint) -> MatrixForm:

@@ -9,13 +9,13 @@ from PySide6.QtWidgets import QSizePolicy
 
 from engine.runs.warm_up import EXACT
 from engine.world.world import World
+from gui.controls import NumberField
 from gui.explain.formula import Formula
 from gui.explain.sheet_page import SheetPage
 from gui.jobs import Checkpoint, Job
 from gui.plots import Plot
 from gui.studio import Studio
 from gui.warming import Warming
-from gui.widgets import NumberField
 
 # A function and its arguments, to which a checkpoint is added. It runs on another thread, so it holds no widget.
 Question = tuple[Any, ...]

@@ -17,13 +17,14 @@ from engine.runs.snapshot import Exact, Snapshot
 from engine.view import View
 from engine.world.rules import MAX_REWARD
 from engine.world.world import World
+from gui.controls import Choice
 from gui.explain.notation import exact, number
 from gui.explain.sheet import Index, Row, note
 from gui.jobs import Job
 from gui.plots import Line
 from gui.studio import Studio
 from gui.theory.page import Question, SidePlot, TheoryPage
-from gui.widgets import Choice, row, text_label
+from gui.widgets import row, text_label
 
 # Each with its label and the range that it opens on.
 _PARAMETERS = {

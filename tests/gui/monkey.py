@@ -13,8 +13,8 @@ from engine.algorithms.planning import Planner
 from engine.exact.solver import evaluate, solve
 from engine.files.examples import examples
 from engine.mdp.compiler import compile_world
+from gui.controls import Choice, NumberField, Slider
 from gui.dialogs.forms import FormDialog
-from gui.widgets import Choice, NumberField, Slider
 from tests.gui.user import LEFT, PLAIN, RIGHT, choosing_file
 
 KEYS = [

@@ -14,8 +14,8 @@ from engine.comparisons.file import READY_MADE, open_comparison, ready_made, sav
 from engine.comparisons.seeds import run_seeds
 from engine.runs.run import Run
 from gui.canvas.frame import SMALLEST_FOR_NUMBERS
-from gui.compare import keeper
 from gui.compare.feature import comparing, show_ready_made
+from gui.safety import keeper
 from tests.engine.worlds import make
 from tests.gui.user import LEFT, PLAIN, User, choosing_file, pixels, pressing
 

@@ -106,7 +106,7 @@ def test_a_dropped_text_map_opens_and_save_does_not_overwrite_it(user, tmp_path)
 def autosaved(user):
     autosave = user.studio.findChild(Autosave)
     autosave.save()
-    user.wait_until(lambda: autosave.draft.path.with_suffix(".origin").exists())
+    user.wait_until(lambda: autosave.draft.path.with_suffix(".note").exists())
     return autosave
 
 
@@ -142,14 +142,14 @@ def test_two_windows_keep_their_own_drafts(launch, user, user_folder):
     third = launch_answering(launch, user, pressing("Recover"))
     third.wait_until(third.window.isWindowModified)
     assert third.studio.world.letters()[0] == "....#"
-    assert len(list((user_folder / "recovery").glob("*.json"))) == 2
+    assert len(list((user_folder / "recovery" / "worlds").glob("*.json"))) == 2
 
 
 def test_autosave_comes_by_itself_and_a_clean_close_leaves_nothing(user, user_folder):
-    user.drag((0, 0)).wait_until(lambda: list((user_folder / "recovery").glob("*.json")))
+    user.drag((0, 0)).wait_until(lambda: list((user_folder / "recovery" / "worlds").glob("*.json")))
     with user.answering(pressing("Don't save")):
         user.window.close()
-    assert not list((user_folder / "recovery").iterdir())
+    assert not list((user_folder / "recovery" / "worlds").iterdir())
 
 
 @pytest.mark.parametrize(

@@ -6,8 +6,8 @@ from engine.files.examples import examples
 from engine.lessons.course import course
 from engine.lessons.lesson import Steps
 from engine.lessons.lesson_file import open_lesson
-from gui.compare import keeper
 from gui.lessons import recovery
+from gui.safety import keeper
 from tests.gui.test_lessons import begin, desk_of
 from tests.gui.user import LEFT, choosing_file, pixels, pressing
 

@@ -84,7 +84,7 @@ def draw_arrows(frame: Frame) -> None:
         frame.legend[tr("painted policy")] = _legend_arrow, (theme.policy, 0.085)
     if not (snapshot and view.arrows):
         return
-    frame.legend[tr("greedy")] = _legend_arrow, (theme.text, 0.04)
+    frame.legend[tr("greedy") if snapshot.steering is None else tr("steering")] = _legend_arrow, (theme.text, 0.04)
     if snapshot.steering is not None:
         _draw_steering(frame, frame.by_action(snapshot.steering))
     else:

@@ -1,4 +1,4 @@
-"""Keeps a draft of an unsaved lesson or comparison, and offers the drafts that a crash has left."""
+"""Keeps a draft of unsaved work, and offers the drafts that a crash has left."""
 
 import secrets
 from collections.abc import Callable
@@ -10,13 +10,15 @@ from PySide6.QtCore import QObject, QTimer
 from engine.language import tr
 from gui.files import refusals_shown
 from gui.jobs import Job, wait_with_progress
-from gui.safety.autosave import INTERVAL
-from gui.safety.drafts import Draft, drafts_folder
+from gui.preferences import user_folder
+from gui.safety.drafts import Draft, claim_abandoned
 from gui.studio import Studio
 from gui.widgets import ask
 from gui.window import MainWindow
 
 Work = TypeVar("Work")
+# About this many milliseconds of work can be lost.
+INTERVAL = 2000
 
 
 class Keeper(QObject, Generic[Work]):
@@ -26,13 +28,13 @@ class Keeper(QObject, Generic[Work]):
         self, studio: Studio, folder: str, read: Callable[[Path], Work], write: Callable[[Path, Work], None]
     ) -> None:
         super().__init__(studio)
-        self._studio, self._folder, self._read, self._write = studio, drafts_folder() / folder, read, write
+        self._studio, self._folder, self._read, self._write = studio, user_folder() / "recovery" / folder, read, write
         self.draft = Draft(self._folder / f"{secrets.token_hex(8)}.json")
         self._job = Job(self)
         self._job.failed.connect(self._warn)
         self._job.done.connect(self._drop_if_saved)
         self._timer = QTimer(self, singleShot=True, interval=INTERVAL)
-        self._timer.timeout.connect(self._save)
+        self._timer.timeout.connect(self.save)
         studio.closed.connect(self._close)
 
     def unsaved(self) -> Work | None:
@@ -41,8 +43,12 @@ class Keeper(QObject, Generic[Work]):
     def question(self, work: Work) -> str:
         raise NotImplementedError
 
-    def recover(self, work: Work) -> None:
+    def recover(self, work: Work, window: MainWindow) -> bool:
+        """False if the user changed their mind."""
         raise NotImplementedError
+
+    def is_inconvenient(self) -> bool:
+        return False
 
     def schedule(self) -> None:
         self._drop_if_saved()
@@ -53,9 +59,9 @@ class Keeper(QObject, Generic[Work]):
         if not self.unsaved():
             self.draft.delete()
 
-    def _save(self) -> None:
+    def save(self) -> None:
         work, path, write = self.unsaved(), self.draft.path, self._write
-        if self._job.is_busy:
+        if self._job.is_busy or self.is_inconvenient():
             self._timer.start()
         elif work and self.draft.claim():
             self._job.start(lambda _: write(path, work))
@@ -70,20 +76,25 @@ class Keeper(QObject, Generic[Work]):
 
     def offer_recovery(self, window: MainWindow) -> None:
         """Until one is recovered. The others, and any that is put off, wait for the next start."""
-        for draft in map(Draft, sorted(self._folder.glob("*.json"))):
-            if draft.claim():
-                with refusals_shown(window):
-                    if self._offer(window, draft):
-                        return
-                draft.release()
+        waiting = claim_abandoned(self._folder)
+        while waiting:
+            draft = waiting.pop(0)
+            with refusals_shown(window):
+                self._offer(window, draft)
+            if self.draft is draft:
+                break
+            draft.release()
+        for draft in waiting:
+            draft.release()
+        if waiting:
+            ask(window, tr("More unsaved work is waiting. Start the program a second time to recover it."))
 
-    def _offer(self, window: MainWindow, draft: Draft) -> bool:
+    def _offer(self, window: MainWindow, draft: Draft) -> None:
         work = wait_with_progress(window, tr("Opening…"), lambda _: self._read(draft.path))
         answer = ask(window, self.question(work), tr("Recover"), tr("Discard"))
-        if answer == 0:
-            self.recover(work)
-            # Only now, or opening the work would delete its one copy before it counts as unsaved.
-            self.draft = draft
-        elif answer == 1:
+        if answer == 1:
             draft.delete()
-        return answer == 0
+        elif answer == 0 and self.recover(work, window):
+            # Only now, or opening the work would delete its one copy before it counts as unsaved.
+            self._close()
+            self.draft = draft

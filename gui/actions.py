@@ -1,0 +1,51 @@
+"""Actions with their keys, and buttons for them."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import (
+    QApplication,
+    QToolButton,
+    QWidget,
+)
+
+from gui.controls import NumberField
+from gui.theme import icon
+
+
+def action(
+    parent: QWidget, text: str, slot: Callable[[], object], *keys: str | QKeySequence.StandardKey, image: str = ""
+) -> QAction:
+    """Its keys work anywhere in the parent's window, with the menu bar hidden too."""
+    made = QAction(text, parent)
+    set_keys(made, *keys)
+    if image:
+        made.setIcon(icon(image))
+    made.triggered.connect(finish_typing)
+    made.triggered.connect(lambda: slot())
+    parent.addAction(made)
+    return made
+
+
+def finish_typing() -> None:
+    """A number that has been typed, and not yet entered, counts."""
+    if isinstance(field := QApplication.focusWidget(), NumberField):
+        field.accept_text()
+
+
+def set_keys(target: QAction, *keys: str | QKeySequence.StandardKey) -> None:
+    target.setShortcuts([QKeySequence(key) for key in keys])
+    shown = target.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+    target.setToolTip(f"{target.iconText()} ({shown})" if shown else target.iconText())
+
+
+def button_for(shown: QAction, with_text: bool = False) -> QToolButton:
+    button = QToolButton(autoRaise=True)
+    button.setDefaultAction(shown)
+    button.setIconSize(QSize(20, 20))
+    button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    button.setAccessibleName(shown.iconText())
+    if with_text:
+        button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+    return button

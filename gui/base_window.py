@@ -1,0 +1,29 @@
+"""What the main window and the comparison window have in common."""
+
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QAbstractItemView, QAbstractSlider, QLineEdit, QMainWindow
+
+SIZE = 1280, 720
+_TITLE_BAR = 32
+_EDITING_KEYS = {Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Up, Qt.Key.Key_Down}
+
+
+class BaseWindow(QMainWindow):
+    def __init__(self) -> None:
+        super().__init__()
+        self.resize(*SIZE)
+
+    def fit_the_screen(self) -> None:
+        """On a 720-pixel projector the title bar would push the status bar off the screen."""
+        if self.height() + _TITLE_BAR > self.screen().availableSize().height():
+            self.setWindowState(Qt.WindowState.WindowMaximized)
+
+    def event(self, event: QEvent) -> bool:
+        # A control that is being edited keeps Enter and the arrows, which otherwise run and step.
+        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
+            is_editing = isinstance(self.focusWidget(), QLineEdit | QAbstractSlider | QAbstractItemView)
+            if is_editing and event.key() in _EDITING_KEYS:
+                event.accept()
+                return True
+        return super().event(event)
