@@ -13,8 +13,6 @@ from engine.language import tr
 from launcher import ROOT, SYSTEM, WHEELS, SetupError, say
 from launcher.system_packages import provide_venv
 
-MIRROR = "https://pypi.tuna.tsinghua.edu.cn/simple"
-
 
 def requirements(*extras: str) -> list[str]:
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
@@ -96,7 +94,7 @@ class Environment:
                 "The packages could not be installed; the cause is above. Check the network and start again. "
                 "Where PyPI is slow or blocked, choose a mirror first, for example:"
             )
-            raise SetupError(f'{advice}\n    "{self.python}" -m pip config --user set global.index-url {MIRROR}')
+            raise SetupError(f'{advice}\n    "{self.python}" -m pip config --user set global.index-url MIRROR_URL')
 
 
 def _succeeds(command: list[str]) -> bool:

@@ -28,6 +28,7 @@ from engine.runs.player import FLAT_OUT
 from engine.runs.run import Run
 from engine.runs.snapshot import snapshot_of_run
 from engine.view import View
+from engine.world import edits
 from engine.world.generators import GENERATORS
 from engine.world.rules import Rewards, Rules
 from engine.world.world import World
@@ -224,6 +225,24 @@ def smoothness_rows(user):
             )
 
 
+def edit_rows(user):
+    user.open(generated("Rooms", 1000))
+    studio = user.studio
+    acts = {
+        "fill": lambda: user.keys("7", "F").drag((1, 1)),
+        "undo": lambda: user.keys("Ctrl+Z"),
+        "resize": lambda: studio.edit("", edits.resize(studio.world, 999, 999)),
+    }
+    quickest = dict.fromkeys(acts, np.inf)
+    for _ in range(2):
+        for name, act in acts.items():
+            quickest[name] = min(quickest[name], *frame_times(lambda _, act=act: act(), 1))
+            user.rest()
+    user.keys("1", "B")
+    for name, seconds in quickest.items():
+        yield Row(f"{name}, 1000x1000: the window is held for", "", 1000 * seconds, 100, "ms", False)
+
+
 def stroke_row(user):
     user.open(generated("Random obstacles", 50, 0.95))
     user.studio.set_view(source="optimum")
@@ -254,5 +273,6 @@ def rows():
         yield stroke_row(user)
         yield from flat_out_rows(user)
         yield from smoothness_rows(user)
+        yield from edit_rows(user)
     gc.enable()
     qt.processEvents()
