@@ -58,7 +58,7 @@ def value_errors(run: Run, values: Floats, answer: Answer) -> Floats:
     """Each shown value minus what it converges to. NaN where that is not finite."""
     # A table of q shows max q, which is more than the value of an ε-greedy policy.
     exact = answer.q.max(axis=1) if learns_q(run.algorithm) and target_of(run).epsilon else answer.values
-    return np.where(np.isfinite(exact), values - exact, np.nan)
+    return values - np.where(np.isfinite(exact), exact, np.nan)
 
 
 def error(run: Run, tables: Tables, answer: Answer) -> float:

@@ -17,8 +17,8 @@ from gui.studio import Studio
 from gui.theme import font_of
 from gui.widgets import column, described, row
 
-# Milliseconds between redraws. A plot costs more than the grid, and gains less from it.
-_INTERVAL = 100
+# Milliseconds between redraws. A plot costs more than the grid, so they take turns, and no frame pays for all three.
+_INTERVAL = 40
 
 
 class CurvePlot(QWidget):
@@ -108,7 +108,7 @@ class Curves(QWidget):
         self._studio = studio
         self._titles: dict[Curve, str] = {}
         self._first: Curve | None = None
-        self._is_due = False
+        self._due: list[CurvePlot] = []
         self.plots = [CurvePlot(studio) for _ in range(3)]
         layout = row(spacing=6)
         for plot in self.plots:
@@ -144,22 +144,20 @@ class Curves(QWidget):
                 plot.choice.show_value(curve)
 
     def _request(self) -> None:
-        self._is_due = True
+        self._due += [plot for plot in self.plots if plot not in self._due]
         if not self._timer.isActive():
             self._on_timer()
 
     def _on_timer(self) -> None:
-        if self._is_due:
-            self._is_due = False
-            self._offer_curves()
-            for plot in self.plots:
-                if plot.isVisible():
-                    plot.refresh()
+        self._due = [plot for plot in self._due if plot.isVisible()]
+        self._offer_curves()
+        if self._due:
+            self._due.pop(0).refresh()
             self._timer.start()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._is_due = True
         self._timer.start()
+        self._request()
 
     def showEvent(self, event: QShowEvent) -> None:
         self._request()

@@ -226,17 +226,19 @@ def smoothness_rows(user):
 
 
 def edit_rows(user):
-    user.open(generated("Rooms", 1000))
+    user.open(generated("Rooms", 1000)).focus()
     studio = user.studio
     acts = {
-        "fill": lambda: user.keys("7", "F").drag((1, 1)),
+        "fill": lambda: user.keys("7", "F").drag(tuple(np.argwhere(studio.world.cells == 0)[0].tolist())),
         "undo": lambda: user.keys("Ctrl+Z"),
-        "resize": lambda: studio.edit("", edits.resize(studio.world, 999, 999)),
+        "resize": lambda: studio.edit("", edits.resize(studio.world, studio.world.shape[0] - 1, 999)),
     }
     quickest = dict.fromkeys(acts, np.inf)
     for _ in range(2):
         for name, act in acts.items():
+            before = studio.world
             quickest[name] = min(quickest[name], *frame_times(lambda _, act=act: act(), 1))
+            assert studio.world is not before, name
             user.rest()
     user.keys("1", "B")
     for name, seconds in quickest.items():
@@ -265,7 +267,7 @@ def stroke_row(user):
 def rows():
     warm_up.warm_up()
     yield from start_rows()
-    qt = QApplication.instance() or QApplication([])
+    QApplication.instance() or QApplication([])
     share_the_gil()
     gc.disable()
     with program() as user:
@@ -274,5 +276,5 @@ def rows():
         yield from flat_out_rows(user)
         yield from smoothness_rows(user)
         yield from edit_rows(user)
+    gc.collect()
     gc.enable()
-    qt.processEvents()

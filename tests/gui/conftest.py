@@ -16,6 +16,15 @@ from gui.app import Application
 from tests.gui.user import User
 
 
+@pytest.fixture(autouse=True)
+def collecting_between_tests():
+    """As in the program: a collection could otherwise destroy a widget on the worker's thread, or in its own event."""
+    gc.disable()
+    yield
+    gc.collect(1)
+    gc.enable()
+
+
 @pytest.fixture
 def user_folder(tmp_path, monkeypatch):
     """Where the program keeps its preferences and autosaves in this test."""
@@ -29,7 +38,6 @@ def launch(qtbot, user_folder, monkeypatch):
     # Kernels compile in the worker here, as a child process for each test would be slow.
     monkeypatch.setattr(warm_up, "is_warm", lambda name: True)
     threads, users = set(threading.enumerate()), []
-    gc.disable()  # A collection on the worker's thread could destroy a widget there.
 
     def open_program(**preferred):
         chosen = preferences.Preferences(**preferred) if preferred else preferences.Preferences.load()
@@ -45,8 +53,6 @@ def launch(qtbot, user_folder, monkeypatch):
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     # Off screen, the clipboard outlives Python, and would destroy what it holds too late.
     QApplication.clipboard().clear()
-    gc.collect(1)
-    gc.enable()
     set_language("en")
     assert set(threading.enumerate()) <= threads
 
