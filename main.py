@@ -83,6 +83,7 @@ def _open_window(arguments: Sequence[str], keep_language: bool) -> int:
         print(problem, file=sys.stderr)
         return BAD_INPUT
 
+    import_module("engine.runs.warm_up").begin_early()
     from gui.app import open_window
 
     return open_window(path, keep_language)

@@ -17,7 +17,7 @@ class Warming:
         """Once, in the background. It is called after the first picture, so as not to slow that."""
         if self.compiles_ahead:
             self.compiles_ahead = False
-            if cold := [name for name in warm_up.EVERYTHING if not warm_up.is_warm(name)]:
+            if cold := tuple(name for name in warm_up.EVERYTHING if not warm_up.is_warm(name)):
                 self._children.append(warm_up.warm_up_elsewhere(cold))
 
     @property
@@ -30,7 +30,7 @@ class Warming:
         return name in self._ready
 
     def wait_for(self, name: str, checkpoint: Callable[[], None]) -> None:
-        child = warm_up.warm_up_elsewhere([name])
+        child = warm_up.warm_up_elsewhere((name,))
         self._children.append(child)
         warm_up.load_numba()
         while child.is_alive() and not self.is_ready(name):

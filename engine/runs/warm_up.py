@@ -2,6 +2,7 @@
 
 import multiprocessing
 from collections.abc import Sequence
+from functools import cache
 from multiprocessing.process import BaseProcess
 from pathlib import Path
 
@@ -60,7 +61,15 @@ def load_numba() -> None:
     cpu_target.target_context.refresh()
 
 
-def warm_up_elsewhere(names: Sequence[str]) -> BaseProcess:
+def begin_early() -> None:
+    """For the opening algorithm, while Qt is still loading."""
+    if not is_warm(OPENING_ALGORITHM):
+        warm_up_elsewhere((OPENING_ALGORITHM,))
+
+
+@cache
+def warm_up_elsewhere(names: tuple[str, ...]) -> BaseProcess:
+    """Asking again gives the same child."""
     child = multiprocessing.get_context("spawn").Process(target=warm_up, args=(names,), daemon=True)
     child.start()
     return child

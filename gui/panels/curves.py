@@ -75,7 +75,9 @@ class CurvePlot(QWidget):
         studio, curve = self._studio, self.choice.value
         timeline, moment = studio.runner.timeline, studio.runner.snapshot and studio.runner.snapshot.moment
         self.now.setVisible(bool(timeline and timeline.in_past))
+        self.log.setChecked(studio.view.log_scale)
         if not (timeline and moment):
+            self.log.hide()
             self._drawn_from = ()
             self.plot.draw()
             self.edits.setXVals([])
@@ -88,7 +90,6 @@ class CurvePlot(QWidget):
             drawn = drawn_curve(curve, timeline.series, moment, studio.theme)
             self._unit = drawn.unit
             self.log.setVisible(drawn.can_be_logarithmic)
-            self.log.setChecked(studio.view.log_scale)
             self.plot.set_axes(drawn.can_be_logarithmic and studio.view.log_scale, y_is_whole=curve == "policy-changes")
             self.plot.draw(*drawn.lines, floor=drawn.floor)
             self.plot.setToolTip(drawn.tip)

@@ -55,11 +55,10 @@ os._exit(0)
 OUR_WINDOW = """
 import os, sys, time
 import main
-from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
-import gui.app
 
 def watch(qt):
+    import gui.app
     qt.processEvents()
     if sys.argv[1] == "launch":
         os._exit(0)
@@ -76,7 +75,7 @@ def watch(qt):
 
 if __name__ == "__main__":
     QApplication.exec = watch
-    gui.app.open_window()
+    main.main([])
 """
 
 
