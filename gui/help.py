@@ -21,6 +21,9 @@ def _browser(parent: QWidget, title: str) -> QTextBrowser:
     dialog.finished.connect(dialog.deleteLater)
     browser: QTextBrowser = described(QTextBrowser(), title)
     browser.setToolTip("")
+    font = browser.font()
+    font.setPointSize(11)  # Markdown spaces its paragraphs by the size in points, which a size in pixels lacks.
+    browser.setFont(font)
     browser.document().setDocumentMargin(16)
     QVBoxLayout(dialog).addWidget(browser)
     dialog.resize(860, 620)

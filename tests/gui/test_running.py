@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor
 from PySide6.QtTest import QTest
 
 from engine.algorithms.catalogue import CATALOGUE
+from engine.algorithms.records import Did
 from engine.files.examples import example
 from engine.files.opened import SavedRun
 from engine.runs.run import Run
@@ -181,6 +182,26 @@ def test_settings_change_mid_run_and_the_header_says_whose_they_are(user):
     assert counts(user)["steps"] == 3
     assert user.studio.snapshot.moment.last_update.record["alpha"] == 0.25
     assert header.preset.value == "own"
+
+
+@pytest.mark.parametrize(
+    ("name", "settings", "kinds"),
+    [
+        ("mc-epsilon-greedy", {}, {Did.RETURN, Did.SKIP}),
+        ("q-learning", {"replay": 4}, {Did.REPLAY}),
+        ("dyna-q", {}, {Did.PLAN}),
+    ],
+)
+def test_updates_from_memory_are_marked_on_the_grid(user, name, settings, kinds):
+    runner, seen = user.open(make(["S.G"]), SavedRun(name, settings)).studio.runner, set()
+    for _ in range(200):
+        runner.step(1, "ticks")
+        if (did := user.rest().studio.snapshot.moment.did) in kinds - seen:
+            seen.add(did)
+            assert share_of(user.window.canvas, user.studio.theme.rehearsal) > 0
+        if seen == kinds:
+            return
+    pytest.fail(f"saw only {seen}")
 
 
 def test_overlays_mark_errors_and_wrong_actions(user):

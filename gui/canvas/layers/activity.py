@@ -19,6 +19,7 @@ _TRAIL = 16
 _SMALLEST_AGENT = 30  # as the side of its cell
 _REHEARSALS = {
     Did.RETURN: later("backward pass"),
+    Did.SKIP: later("backward pass"),
     Did.REPLAY: later("replayed"),
     Did.PLAN: later("planned"),
 }
@@ -77,7 +78,7 @@ def _draw_updates(frame: Frame, moment: Moment) -> None:
     # The updates since the last one that came straight from a move, or since this backward pass began.
     newest_first = moment.updates[::-1] if moment.did != Did.MOVE else ()
     batch = list(takewhile(lambda update: update["did"] in _REHEARSALS, newest_first))
-    if batch and batch[0]["did"] == Did.RETURN and len(moment.moves):
+    if batch and batch[0]["did"] in (Did.RETURN, Did.SKIP) and len(moment.moves):
         began = moment.counts["steps"] - 1 - moment.moves[-1]["time"]
         batch = [update for update in batch if update["step"] >= began]
     for cell, did in {int(update["cell"]): Did(update["did"]) for update in batch}.items():
@@ -125,5 +126,6 @@ def _draw_events(frame: Frame, move: Record, way: QLineF, size: float) -> None:
     if move["explored"]:
         frame.mark_at(way.p1() + meant * 0.25 + QPointF(meant.y(), -meant.x()) * 0.15, size * 0.9, _explored)
     spot = way.p1() + meant * 0.38 if move["event"] & (BUMP | CLIFF) or way.isNull() else way.center()
+    spot += QPointF(0.33 * frame.size * (down > 0 and way.isNull()), 0)  # Beside the cell's number.
     for index, mark in enumerate(mark for event, (_, mark) in _EVENTS.items() if move["event"] & event):
         frame.mark_at(spot + QPointF(index * size * 0.8, 0), size, mark)
