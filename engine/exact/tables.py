@@ -93,13 +93,6 @@ def with_rewards(model: Model, paid: Floats) -> Model:
     return model._replace(mean_reward=paid.ravel())
 
 
-def with_absolute_rewards(model: Model) -> Model:
-    """The model that pays |r| for every outcome."""
-    paid = np.abs(model.reward)
-    means = expected(model._replace(next=np.arange(len(paid), dtype=np.uint32)), paid)
-    return model._replace(reward=paid, mean_reward=means.ravel())
-
-
 def part(model: Model, cells: Ints, pairs: Mask) -> Model:
     """The table of some cells, in ascending order, which their `pairs` never leave. Other pairs get no outcomes."""
     chosen = (cells[:, None] * model.actions + np.arange(model.actions)).ravel()

@@ -4,7 +4,6 @@ import numpy as np
 
 from engine.algorithms.base import NETWORKS, PLANNING
 from engine.algorithms.catalogue import CATALOGUE
-from engine.exact.judging import NEAR_OPTIMAL, shortfall
 from engine.files.examples import example
 from engine.mdp.compiler import compile_world
 from engine.runs.outcome import Result
@@ -12,6 +11,7 @@ from engine.runs.run import Run
 from engine.world import generators
 from engine.world.rules import Rewards, Rules
 from engine.world.world import Cell, World
+from tests.engine.judging import NEAR_OPTIMAL, shortfall
 
 CONTROL = [name for name, each in CATALOGUE.items() if each.group not in (PLANNING, NETWORKS) and not each.predicts]
 EXAMPLES = (

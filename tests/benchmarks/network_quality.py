@@ -14,7 +14,6 @@ import scipy
 
 from engine.algorithms.base import NETWORKS
 from engine.algorithms.catalogue import CATALOGUE
-from engine.exact.judging import NEAR_OPTIMAL, shortfall
 from engine.files.examples import example
 from engine.mdp.compiler import compile_world
 from engine.runs.outcome import chosen_actions
@@ -22,6 +21,7 @@ from engine.runs.run import Run
 from engine.world.generators import maze, obstacles, rooms
 from engine.world.rules import Rewards, Rules
 from engine.world.world import Cell, World
+from tests.engine.judging import NEAR_OPTIMAL, shortfall
 
 NAMES = [name for name, algorithm in CATALOGUE.items() if algorithm.group == NETWORKS]
 ZHAO = "zhao-fig3.4a"

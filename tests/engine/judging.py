@@ -7,8 +7,8 @@ import numpy as np
 from engine.arrays import Floats
 from engine.exact.iteration import Checkpoint
 from engine.exact.solver import evaluate, solve
-from engine.exact.tables import with_absolute_rewards
-from engine.mdp.model import MDP
+from engine.exact.tables import expected
+from engine.mdp.model import MDP, Model
 
 NEAR_OPTIMAL = 0.05
 
@@ -32,6 +32,13 @@ def shortfall(mdp: MDP, policy: Floats, checkpoint: Checkpoint | None = None) ->
     if 0 < scale < np.inf and np.isfinite(optimum - value):
         return (optimum - value) / scale
     return 0.0 if optimum - value <= achieved.error_bound else np.inf
+
+
+def with_absolute_rewards(model: Model) -> Model:
+    """The model that pays |r| for every outcome."""
+    paid = np.abs(model.reward)
+    means = expected(model._replace(next=np.arange(len(paid), dtype=np.uint32)), paid)
+    return model._replace(reward=paid, mean_reward=means.ravel())
 
 
 def _yardstick(mdp: MDP, checkpoint: Checkpoint | None) -> tuple[float, float]:
