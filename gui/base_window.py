@@ -19,6 +19,10 @@ class BaseWindow(QMainWindow):
         if self.height() + _TITLE_BAR > self.screen().availableSize().height():
             self.setWindowState(Qt.WindowState.WindowMaximized)
 
+    def show_title(self, name: str, kind: str, is_modified: bool) -> None:
+        self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}[*] – {kind}")
+        self.setWindowModified(is_modified)
+
     def event(self, event: QEvent) -> bool:
         # A control that is being edited keeps Enter and the arrows, which otherwise run and step.
         if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):

@@ -6,6 +6,7 @@ from typing import TypeVar
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import (
+    QBoxLayout,
     QHBoxLayout,
     QLabel,
     QMenu,
@@ -68,6 +69,19 @@ def menu_button(text: str) -> QToolButton:
     button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     button.setMenu(QMenu(button))
     return button
+
+
+def stacked(
+    layout: QBoxLayout, *widgets: QWidget, spacing: int = 0, margins: tuple[int, int, int, int] = (0, 0, 0, 0)
+) -> QWidget:
+    """The last one takes the room that is left."""
+    layout.setContentsMargins(*margins)
+    layout.setSpacing(spacing)
+    for widget in widgets:
+        layout.addWidget(widget, widget is widgets[-1])
+    holder = QWidget()
+    holder.setLayout(layout)
+    return holder
 
 
 def folded(title: str, content: QWidget) -> QCollapsible:

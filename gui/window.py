@@ -9,7 +9,6 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QSplitter,
     QVBoxLayout,
-    QWidget,
 )
 
 from engine.language import tr
@@ -29,19 +28,9 @@ from gui.preferences import Preferences
 from gui.presentation import Presentation
 from gui.readout import Readout
 from gui.studio import Studio
+from gui.widgets import stacked
 
 _PANELS_THAT_POINT = ("cell", "equation", "matrix")
-
-
-def _stacked(layout: QVBoxLayout | QHBoxLayout, *widgets: QWidget) -> QWidget:
-    """The last one takes the room that is left."""
-    layout.setContentsMargins(0, 0, 0, 0)
-    layout.setSpacing(0)
-    for widget in widgets:
-        layout.addWidget(widget, widget is widgets[-1])
-    holder = QWidget()
-    holder.setLayout(layout)
-    return holder
 
 
 class MainWindow(BaseWindow):
@@ -78,13 +67,13 @@ class MainWindow(BaseWindow):
 
     def _lay_out(self) -> None:
         self.above_grid = QVBoxLayout()  # for a lesson
-        grid = _stacked(QVBoxLayout(), self.overlays, self.status, self.canvas)
+        grid = stacked(QVBoxLayout(), self.overlays, self.status, self.canvas)
         self.stage = QSplitter(Qt.Orientation.Vertical)
-        self.stage.addWidget(_stacked(QHBoxLayout(), self.toolbox, grid))
-        self.below_grid = _stacked(QVBoxLayout(), self.transport, self.curves)
+        self.stage.addWidget(stacked(QHBoxLayout(), self.toolbox, grid))
+        self.below_grid = stacked(QVBoxLayout(), self.transport, self.curves)
         self.stage.addWidget(self.below_grid)
         self.columns = QSplitter()
-        self.columns.addWidget(_stacked(self.above_grid, self.stage))
+        self.columns.addWidget(stacked(self.above_grid, self.stage))
         self.columns.addWidget(self.side)
         for splitter in (self.stage, self.columns):
             splitter.setStretchFactor(0, 1)
@@ -128,8 +117,7 @@ class MainWindow(BaseWindow):
 
     def _show_title(self) -> None:
         document = self.studio.document
-        self.setWindowTitle(f"{document.title.replace('[*]', '[*][*]')}[*] – {tr('Gridworld Studio')}")
-        self.setWindowModified(document.is_modified)
+        self.show_title(document.title, tr("Gridworld Studio"), document.is_modified)
 
     def _follow_panel(self) -> None:
         """Where a panel is about the cell that is clicked, a click must not paint a wall on it."""

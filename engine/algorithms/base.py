@@ -95,6 +95,7 @@ class Algorithm(ABC, Generic[State]):
     axis: ClassVar[Unit]  # what its progress is counted in
     default_limit: ClassVar[int | None] = None  # along `axis`, for a run that is given none
     predicts: ClassVar[bool] = False  # evaluates the painted policy, and does not improve it
+    can_be_driven: ClassVar[bool] = False  # it can learn from the user's moves
     draws_policy: ClassVar[bool] = False  # its own policy is drawn by default, beside the greedy arrows
 
     @abstractmethod

@@ -111,7 +111,6 @@ class Learner(Algorithm[State]):
         "episodes": later("episode"),
         "ticks": later("update"),
     }
-    can_be_driven: ClassVar[bool] = False
     waits_for_next_action: ClassVar[bool] = False  # its update needs A', so a driven move is learned one key later
     shows_mean_of_two: ClassVar[bool] = False  # an update changes one of two tables, and the grid shows their mean
     bootstraps: ClassVar[bool] = True

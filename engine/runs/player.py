@@ -178,7 +178,7 @@ class Player:
     def drive(self, action: int, learn: bool) -> None:
         run = self.current_run()
         self.pause()
-        learn = learn and getattr(run.algorithm, "can_be_driven", False)
+        learn = learn and run.algorithm.can_be_driven
         drive = before = self._drive
         if drive is None or (drive.run is run) != learn:
             drive = self._drive = Drive(run if learn else walker(run.mdp, run.task.seed))

@@ -19,21 +19,10 @@ from gui.compare.files import Files
 from gui.compare.grids import Grids, one_line
 from gui.files import refusals_shown
 from gui.theme import font_of, icon
-from gui.widgets import row, text_label
+from gui.widgets import row, stacked, text_label
 from gui.words import rules_summary
 
 Key = QKeySequence.StandardKey
-
-
-def _column(*parts: QWidget) -> QWidget:
-    """The last one takes the room that is left."""
-    holder = QWidget()
-    layout = QVBoxLayout(holder)
-    layout.setSpacing(3)
-    layout.setContentsMargins(6, 3, 6, 0)
-    for part in parts:
-        layout.addWidget(part, part is parts[-1])
-    return holder
 
 
 class CompareWindow(BaseWindow):
@@ -62,8 +51,8 @@ class CompareWindow(BaseWindow):
         top.setLayout(row(self.title, edit, self.showing, spacing=12))
         self.notes.setMaximumHeight(self.fontMetrics().lineSpacing() * 3)
         splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
-        splitter.addWidget(_column(top, self.notes, self.grids))
-        splitter.addWidget(_column(self.transport, self.curves))
+        for parts in ((top, self.notes, self.grids), (self.transport, self.curves)):
+            splitter.addWidget(stacked(QVBoxLayout(), *parts, spacing=3, margins=(6, 3, 6, 0)))
         splitter.setStretchFactor(0, 3)
         splitter.setStretchFactor(1, 2)
         splitter.setSizes([410, 265])
@@ -125,8 +114,7 @@ class CompareWindow(BaseWindow):
 
     def _refresh(self) -> None:
         bench, world = self.bench, self.bench.comparison.world
-        self.setWindowTitle(f"{bench.title.replace('[*]', '[*][*]')}[*] – {tr('Comparison')}")
-        self.setWindowModified(bench.is_modified)
+        self.show_title(bench.title, tr("Comparison"), bench.is_modified)
         self.title.setText(bench.title)
         self.notes.setText(bench.playback.problem or bench.comparison.notes)
         self.notes.setVisible(bool(self.notes.text()))

@@ -123,7 +123,7 @@ class Drive(Page):
 
     def _drive(self, index: int) -> None:
         studio = self.studio
-        learns = self.learn.isChecked() and getattr(studio.runner.algorithm, "can_be_driven", False)
+        learns = self.learn.isChecked() and studio.runner.algorithm.can_be_driven
         if learns:
             studio.set_view(source="run")
             studio.adjust({})  # A move made in the past replaces the future.
@@ -141,7 +141,7 @@ class Drive(Page):
     def refresh(self) -> None:
         runner, driven = self.studio.runner, self.studio.runner.driven
         self.pad.show_actions(self.studio.world.rules.actions)
-        self.learn.setEnabled(getattr(runner.algorithm, "can_be_driven", False))
+        self.learn.setEnabled(runner.algorithm.can_be_driven)
         if driven is None:
             self.note.setText(tr("Press an arrow key to begin an episode."))
         elif driven.agent is None:
