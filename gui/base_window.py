@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QAbstractItemView, QAbstractSlider, QLineEdit, QMainWindow
+from PySide6.QtWidgets import QAbstractItemView, QAbstractSlider, QLineEdit, QMainWindow, QWidget
 
 SIZE = 1280, 720
 _TITLE_BAR = 32
@@ -10,6 +10,8 @@ _EDITING_KEYS = {Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Left, Qt.Key.Ke
 
 
 class BaseWindow(QMainWindow):
+    home: QWidget  # where the keyboard goes back to
+
     def __init__(self) -> None:
         super().__init__()
         self.resize(*SIZE)
@@ -22,6 +24,11 @@ class BaseWindow(QMainWindow):
     def show_title(self, name: str, kind: str, is_modified: bool) -> None:
         self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}[*] – {kind}")
         self.setWindowModified(is_modified)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        # A field passes Enter on when it has taken its number. The next key is meant for the run.
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.home.setFocus()
 
     def event(self, event: QEvent) -> bool:
         # A control that is being edited keeps Enter and the arrows, which otherwise run and step.

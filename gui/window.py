@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, Qt, QTimer, Signal
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import (
     QHBoxLayout,
     QSplitter,
@@ -63,6 +63,7 @@ class MainWindow(BaseWindow):
             signal.connect(self._show_title)
         self._show_title()
         self.setAcceptDrops(True)
+        self.home = self.canvas
         self.canvas.setFocus()
 
     def _lay_out(self) -> None:
@@ -132,11 +133,6 @@ class MainWindow(BaseWindow):
         elif self.canvas.hasFocus():
             self.studio.select(None)
         self.canvas.setFocus()
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        # A field passes Enter on when it has taken its number. The next key is meant for the run.
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            self.canvas.setFocus()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):

@@ -65,6 +65,7 @@ class CompareWindow(BaseWindow):
         self.setWindowIcon(icon("compare"))
         self.fit_the_screen()
         self.grids.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.home = self.grids
         self.grids.setFocus()
 
     def _add(self, menu: QMenu, text: str, slot: Callable[[], object], *keys: str | Key) -> QAction:

@@ -126,6 +126,15 @@ def test_a_click_on_the_plot_and_another_seed_change_the_grids(comparer):
     assert [(each.moment.counts["episodes"], each.moment.seed) for each in comparer.snapshots] == [(40, 7)] * 2
 
 
+def test_enter_in_a_field_gives_the_keys_back_to_the_grids(comparer):
+    field = comparer.ready_made(CLIFF).window.transport.seed
+    field.setFocus()
+    field.selectAll()
+    comparer.keys("3", "Return").rest()
+    assert comparer.bench.playback.seed == 3
+    assert comparer.window.grids.hasFocus()
+
+
 def test_zoom_and_hover_are_linked(comparer):
     first, second = (view.grid for view in comparer.ready_made(CLIFF).keys("End").rest().panes)
     size, before, point = second.placement.size, pixels(second), first.placement.centre((2, 0))
