@@ -1,6 +1,7 @@
 """Gridworld Studio: the arguments choose the window or a command."""
 
 import argparse
+import errno
 import io
 import multiprocessing
 import os
@@ -11,7 +12,7 @@ from importlib import import_module
 from engine.cli.parser import PROGRAM, Parser, split_off_language
 from engine.errors import InputError
 from engine.language import later, set_language, tr
-from gui.system import system_language, window_problem
+from gui.system import load_qt, loading_problem, system_language, window_problem
 
 # Only the chosen command's module is imported, so the window waits for none of them, and only `render` loads Qt.
 COMMANDS = {
@@ -43,11 +44,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except InputError as error:
         print(" ".join(str(error).splitlines()), file=sys.stderr)
         return BAD_INPUT
+    except ImportError as error:
+        print(loading_problem(error), file=sys.stderr)
+        return BAD_INPUT
     except KeyboardInterrupt:
         return INTERRUPTED
     except OSError as error:  # Files report their own, so this is the output's: a closed pipe or a full disk.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if isinstance(error, BrokenPipeError):
+        if error.errno in (errno.EPIPE, errno.EINVAL):  # The second is what Windows says.
             return PIPE_CLOSED
         print(f"{PROGRAM}: {error}", file=sys.stderr)
         return BAD_INPUT
@@ -84,6 +88,7 @@ def _open_window(arguments: Sequence[str], keep_language: bool) -> int:
         return BAD_INPUT
 
     import_module("engine.runs.warm_up").begin_early()
+    load_qt()
     from gui.app import open_window
 
     return open_window(path, keep_language)

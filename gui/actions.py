@@ -1,5 +1,6 @@
 """Actions with their keys, and buttons for them."""
 
+import sys
 from collections.abc import Callable
 
 from PySide6.QtCore import QSize, Qt
@@ -12,6 +13,9 @@ from PySide6.QtWidgets import (
 
 from gui.controls import NumberField
 from gui.theme import icon
+
+# Minimize and Hide: there Qt's Ctrl is the Command key.
+_SYSTEM_KEYS = {"darwin": ("Ctrl+M", "Ctrl+H")}
 
 
 def action(
@@ -35,7 +39,7 @@ def finish_typing() -> None:
 
 
 def set_keys(target: QAction, *keys: str | QKeySequence.StandardKey) -> None:
-    target.setShortcuts([QKeySequence(key) for key in keys])
+    target.setShortcuts([QKeySequence(key) for key in keys if key not in _SYSTEM_KEYS.get(sys.platform, ())])
     shown = target.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
     target.setToolTip(f"{target.iconText()} ({shown})" if shown else target.iconText())
 

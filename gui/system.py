@@ -9,6 +9,7 @@ import os
 import shlex
 import shutil
 import sys
+from importlib import import_module
 from pathlib import Path
 
 from engine.language import tr
@@ -61,6 +62,26 @@ def drawing_problem() -> str | None:
     """Why Qt cannot draw here, even into a file."""
     missing = missing_libraries(window=False)
     return missing_message(missing) if missing else None
+
+
+def load_qt() -> None:
+    """Each part by itself: one that fails inside another's import, or inside pyqtgraph's, loses its cause."""
+    for part in ("QtCore", "QtGui", "QtWidgets"):
+        import_module(f"PySide6.{part}")
+
+
+def loading_problem(error: ImportError) -> str:
+    """Why a library will not load, and what to do."""
+    cause = tr("A library that the program needs will not load: {cause}", cause=" ".join(str(error).split()))
+    if "DLL load failed" in str(error):
+        advice = tr(
+            "Another program's DLL is probably in the way, as Anaconda's icuuc.dll is for Qt. Install Python from "
+            "https://www.python.org/downloads/, delete .venv-launcher, and start launch.bat outside the Anaconda "
+            "Prompt."
+        )
+    else:
+        advice = tr("Install the program again. In its own folder, delete .venv-launcher and start it again.")
+    return f"{cause}\n{advice}"
 
 
 def missing_libraries(*, window: bool) -> list[str]:

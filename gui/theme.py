@@ -2,12 +2,15 @@
 
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 
 import qtawesome
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
 import resources
+from engine.errors import InputError
+from engine.language import tr
 
 
 @dataclass(frozen=True)
@@ -102,7 +105,9 @@ def palette_of(theme: Theme) -> QPalette:
 def load_fonts() -> None:
     """The shipped fonts give every machine the same layout, and Chinese where it has none."""
     for file in (resources.FOLDER / "fonts").glob("*.?tf"):
-        QFontDatabase.addApplicationFont(str(file))
+        # On Windows, Qt cannot open a font whose path is outside the code page.
+        if QFontDatabase.addApplicationFontFromData(file.read_bytes()) < 0:
+            raise InputError(tr("{path}: this font is damaged; install the program again", path=file))
     font = QFont(["Gridworld Sans", "Gridworld Signs"])
     font.setPixelSize(13)
     QApplication.setFont(font)
@@ -129,8 +134,16 @@ def apply_theme(theme: Theme) -> None:
         QApplication.setPalette(palette, kind)  # type: ignore[arg-type]
 
 
+@cache
+def _icon_font() -> qtawesome.IconicFont:
+    """Unless it is told their folder, qtawesome installs all of its fonts for the Windows user."""
+    folder = Path(qtawesome.get_fonts_info()[0])
+    font, names = (next(folder.glob(f"materialdesignicons6-*{suffix}")).name for suffix in (".ttf", ".json"))
+    return qtawesome.IconicFont(("mdi6", font, names, folder))
+
+
 def icon(name: str) -> QIcon:
     """A Material Design icon in the palette's text colour."""
     palette, text = QApplication.palette(), QPalette.ColorRole.WindowText
     disabled = palette.color(QPalette.ColorGroup.Disabled, text).name()
-    return QIcon(qtawesome.icon(f"mdi6.{name}", color=palette.color(text).name(), color_disabled=disabled))
+    return QIcon(_icon_font().icon(f"mdi6.{name}", color=palette.color(text).name(), color_disabled=disabled))

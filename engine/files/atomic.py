@@ -4,6 +4,7 @@ import errno
 import os
 import secrets
 import shutil
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -14,7 +15,10 @@ from engine.language import later, tr
 
 _CAUSES = {
     errno.ENOENT: later("there is no such file or folder"),
-    errno.EACCES: later("permission is denied"),
+    # Windows gives this one error for both.
+    errno.EACCES: later("another program has it open, or permission is denied")
+    if sys.platform == "win32"
+    else later("permission is denied"),
     errno.EROFS: later("the disk is read-only"),
     errno.ENOSPC: later("the disk is full"),
     errno.EISDIR: later("it is a folder"),
@@ -44,12 +48,24 @@ def atomic_write(path: Path | str) -> Iterator[BinaryIO]:
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
-            draft.replace(target)
+            _replace(draft, target)
         finally:
             with suppress(OSError):
                 draft.unlink()
     except OSError as error:
         raise InputError(tr("{path}: cannot be written: {cause}", path=path, cause=cause_of(error))) from error
+
+
+def _replace(draft: Path, target: Path) -> None:
+    try:
+        draft.replace(target)
+    except OSError as error:
+        if error.errno != errno.EACCES:
+            raise
+        # The folder took the draft and the file is not read-only, so this is a lock, as Windows programs hold.
+        raise OSError(
+            tr("another program, such as Excel, has it open; close it there, or choose another name")
+        ) from error
 
 
 def refuse_overwriting(path: Path | str, source: Path | str | None) -> None:

@@ -118,7 +118,9 @@ def install(window: MainWindow) -> None:
     if is_first:
         QTimer.singleShot(0, window, lambda: owner.offer_recovery(window))
     owner.restyle()
-    window.menus.add(tools, tr("Compare in this world"), partial(owner.compare_present, window), "Ctrl+M")
+    window.menus.add(
+        tools, tr("Compare in this world"), partial(owner.compare_present, window), "Ctrl+M", "Ctrl+Shift+M"
+    )
     list_ready_made(tools.addMenu(tr("Ready-made comparisons")), partial(show_ready_made, window))
     last = window.menus.add(tools, tr("Back to the comparison"), owner.show)
     tools.aboutToShow.connect(lambda: last.setEnabled(owner.window is not None))

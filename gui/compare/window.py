@@ -89,7 +89,7 @@ class CompareWindow(BaseWindow):
         self._add(menu, tr("Close"), self.close, "Ctrl+W")
         menu = bar.addMenu(tr("&Edit"))
         menu.addAction(self.edit)
-        self._add(menu, tr("Use the main window's world"), self._take_world, "Ctrl+M")
+        self._add(menu, tr("Use the main window's world"), self._take_world, "Ctrl+M", "Ctrl+Shift+M")
         menu = bar.addMenu(tr("&View"))
         menu.addActions(list(self.showing.switches.values()))
         menu.addSeparator()

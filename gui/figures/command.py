@@ -21,7 +21,7 @@ from engine.runs.history import RecordedRun
 from engine.runs.snapshot import Exact, snapshot_of_run
 from engine.view import Heat, View
 from engine.world.world import World
-from gui.system import drawing_problem
+from gui.system import drawing_problem, load_qt
 
 _SWITCHES = {
     "--no-numbers": later("leave out the numbers"),
@@ -56,6 +56,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def execute(arguments: argparse.Namespace) -> int:
     if problem := drawing_problem():
         raise InputError(problem)
+    load_qt()
     from PySide6.QtWidgets import QApplication
 
     from gui.canvas.scene import Scene
