@@ -55,7 +55,7 @@ def _floor(points: Array) -> float:
     """An early policy can be thousands of times worse than the optimum, and would flatten the rest."""
     kept = np.append(points["optimum"], points["greedy"][-1:])
     kept = kept[np.isfinite(kept)]
-    return float(kept.min() - 3 * max(abs(kept).max(), 1)) if len(kept) else -math.inf
+    return float(kept.min() - 3 * abs(kept).max(initial=1)) if len(kept) else -math.inf
 
 
 def drawn_curve(curve: Curve, series: Series, moment: Moment, theme: Theme) -> Drawn:

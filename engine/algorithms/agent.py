@@ -7,7 +7,7 @@ import numpy as np
 from engine.algorithms.chance import below, draw, uniform
 from engine.algorithms.records import RECENT, Did, Finish, Until, new_update, tick
 from engine.arrays import Array, Floats, Ints, Record
-from engine.kernels import helper
+from engine.jit.kernels import helper
 from engine.mdp.bellman import MOST_ACTIONS, TIE, tie_floor
 from engine.mdp.model import Model
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from engine.algorithms.planning import best_lookahead
 from engine.arrays import Array, Floats, Ints
-from engine.kernels import helper, kernel
+from engine.jit.kernels import helper, kernel
 from engine.mdp.model import MDP, Model
 
 # States are regrouped only within sections of this many, so a sweep can stop in reading order at any section's end.

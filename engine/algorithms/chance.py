@@ -3,7 +3,7 @@
 import numpy as np
 
 from engine.arrays import Floats, Record
-from engine.kernels import helper
+from engine.jit.kernels import helper
 
 
 def generator_state(seed: int) -> np.uint64:

@@ -26,7 +26,7 @@ from engine.algorithms.learner import CONTROL_SETTINGS, TEXTBOOK_CONTROL, Tabula
 from engine.algorithms.records import Did, Until
 from engine.algorithms.settings import with_defaults
 from engine.arrays import Floats, Record
-from engine.kernels import kernel
+from engine.jit.kernels import kernel
 from engine.language import later, tr
 from engine.mdp.model import Model
 

@@ -26,7 +26,7 @@ from engine.algorithms.q_learning import q_update
 from engine.algorithms.records import Did, Until
 from engine.algorithms.settings import Setting, Value
 from engine.arrays import Floats, Record
-from engine.kernels import kernel
+from engine.jit.kernels import kernel
 from engine.language import later
 from engine.mdp.model import Model
 

@@ -20,7 +20,7 @@ from engine.algorithms.base import TEMPORAL_DIFFERENCE, Line, Task
 from engine.algorithms.learner import ON_POLICY_SETTINGS, TEXTBOOK_CONTROL, Tabular, TabularLearner
 from engine.algorithms.records import Did, Until
 from engine.arrays import Record
-from engine.kernels import kernel
+from engine.jit.kernels import kernel
 from engine.language import later
 from engine.mdp.model import Model
 

@@ -13,7 +13,7 @@ from engine.algorithms.records import MOVE, RECENT, UPDATE, new_clock
 from engine.algorithms.settings import Setting, Value
 from engine.arrays import Array, Floats, Ints
 from engine.errors import InputError
-from engine.kernels import kernel
+from engine.jit.kernels import kernel
 from engine.language import later, tr
 from engine.mdp.bellman import action_values, epsilon_greedy_policy
 from engine.world.rules import MAX_REWARD

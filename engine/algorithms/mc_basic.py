@@ -30,7 +30,7 @@ from engine.algorithms.monte_carlo import AUTOMATIC_LENGTH, Episodic, is_certain
 from engine.algorithms.records import Did, Finish, Until, tick
 from engine.algorithms.settings import Setting, Value
 from engine.arrays import Floats, Ints, Record
-from engine.kernels import helper, kernel
+from engine.jit.kernels import helper, kernel
 from engine.language import later, tr
 from engine.mdp.bellman import tie_floor
 from engine.mdp.model import Model

@@ -42,7 +42,7 @@ from engine.algorithms.learner import (
 from engine.algorithms.records import Did, Until, new_update
 from engine.algorithms.settings import Setting, Value, as_record
 from engine.arrays import Floats, Record
-from engine.kernels import helper, kernel
+from engine.jit.kernels import helper, kernel
 from engine.language import later
 from engine.mdp.model import Model
 

@@ -14,7 +14,7 @@ from engine.algorithms.records import UPDATE, Did, Finish, Until, new_clock, new
 from engine.algorithms.settings import Setting
 from engine.arrays import Array, Floats, Ints, Record
 from engine.exact.solver import Solution, evaluate, solve
-from engine.kernels import helper
+from engine.jit.kernels import helper
 from engine.language import later, tr
 from engine.mdp.bellman import action_values, lookahead
 from engine.mdp.model import Model

@@ -27,7 +27,7 @@ from engine.algorithms.records import Did, Finish, Until
 from engine.algorithms.settings import Setting
 from engine.arrays import Floats, Record
 from engine.exact.solver import evaluate
-from engine.kernels import helper, kernel
+from engine.jit.kernels import helper, kernel
 from engine.language import later, tr
 from engine.mdp.bellman import action_values, best_actions, lookahead, tie_floor
 from engine.mdp.model import Model

@@ -26,7 +26,7 @@ from engine.algorithms.learner import CONTROL_SETTINGS, TEXTBOOK_CONTROL, Tabula
 from engine.algorithms.records import Did, Until
 from engine.algorithms.settings import Setting
 from engine.arrays import Record
-from engine.kernels import helper, kernel
+from engine.jit.kernels import helper, kernel
 from engine.language import later
 from engine.mdp.model import Model
 

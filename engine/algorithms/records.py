@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from engine.arrays import Array, Record
-from engine.kernels import helper
+from engine.jit.kernels import helper
 
 # How many of the newest moves and updates are kept. A power of two.
 RECENT = 128

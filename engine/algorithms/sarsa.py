@@ -26,7 +26,7 @@ from engine.algorithms.learner import ON_POLICY_SETTINGS, TEXTBOOK_CONTROL, Tabu
 from engine.algorithms.records import Did, Until
 from engine.algorithms.settings import Setting, Value
 from engine.arrays import Record
-from engine.kernels import helper, kernel
+from engine.jit.kernels import helper, kernel
 from engine.language import later
 from engine.mdp.model import Model
 

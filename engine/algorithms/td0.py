@@ -12,7 +12,7 @@ from engine.algorithms.learner import ALPHA, ALPHA_DECAY, EPISODE_LENGTH, INITIA
 from engine.algorithms.records import Did, Until
 from engine.algorithms.settings import Value
 from engine.arrays import Record
-from engine.kernels import kernel
+from engine.jit.kernels import kernel
 from engine.language import later
 from engine.mdp.model import Model
 

@@ -19,7 +19,7 @@ from engine.algorithms.planning import (
 )
 from engine.algorithms.records import Did, Until, tick
 from engine.arrays import Record
-from engine.kernels import helper, kernel
+from engine.jit.kernels import helper, kernel
 from engine.language import later, tr
 from engine.mdp.model import Model
 

@@ -7,7 +7,7 @@ import numpy as np
 from engine.arrays import Array, Floats, Ints, Mask
 from engine.exact.chain import Chain
 from engine.exact.ordered import Ordered, Spans
-from engine.kernels import helper, kernel
+from engine.jit.kernels import helper, kernel
 
 EPSILON = float(np.finfo(float).eps)
 NOISE = 4 * EPSILON

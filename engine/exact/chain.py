@@ -6,7 +6,7 @@ import numpy as np
 import scipy
 
 from engine.arrays import Array, Floats
-from engine.kernels import kernel
+from engine.jit.kernels import kernel
 
 # Banded elimination serves up to this many stored numbers and this much arithmetic; sparse LU takes the rest.
 _BAND_SIZE = 500_000

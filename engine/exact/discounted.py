@@ -10,7 +10,7 @@ from engine.exact.backups import Estimate
 from engine.exact.graph import all_pairs, search_back
 from engine.exact.iteration import Checkpoint, settle
 from engine.exact.tables import rewards
-from engine.kernels import kernel
+from engine.jit.kernels import kernel
 from engine.mdp.model import Model
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import scipy
 
 from engine.arrays import Array, Ints, Mask
-from engine.kernels import kernel
+from engine.jit.kernels import kernel
 from engine.mdp.model import Model
 
 

@@ -194,7 +194,8 @@ def _best_loop(group: Model, checkpoint: Checkpoint, enough: float) -> _Loop | N
             policy = np.where(members, policy, route_to(group, pairs, members))
 
         # gain + h = r + P h with h(anchor) = 0, so the anchor's column is free to hold the gain.
-        matrix = scipy.sparse.eye_array(len(places)) - transitions(group, pairs_of(policy, group.actions))
+        moves = transitions(group, pairs_of(policy, group.actions))
+        matrix = scipy.sparse.csc_array(scipy.sparse.eye_array(len(places)) - moves)
         ones = scipy.sparse.csc_array(np.ones((len(places), 1)))
         try:
             factors = scipy.sparse.linalg.splu(scipy.sparse.hstack([matrix[:, places != anchor], ones], format="csc"))
@@ -208,7 +209,7 @@ def _best_loop(group: Model, checkpoint: Checkpoint, enough: float) -> _Loop | N
         q = paid + expected(group, bias)
         switched = q.max(axis=1) > q[places, policy] + tolerance
         if gain > enough + tolerance or not switched.any():
-            share = factors.solve(1.0 * (places == places[-1]), "T")  # type: ignore[call-overload]
+            share = factors.solve(1.0 * (places == places[-1]), "T")
             return _Loop(gain, tolerance, bias, policy, members, share)
         policy = np.where(switched, q.argmax(axis=1), policy)
     return None

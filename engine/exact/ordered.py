@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arrays import Array, Floats, Ints
-from engine.kernels import kernel
+from engine.jit.kernels import kernel
 from engine.mdp.model import Model
 
 # Where each stretch of cells begins and ends. Together they cover all, in order.

@@ -6,7 +6,7 @@ The tables made here hold mean rewards only: their `reward` and `event` are empt
 import numpy as np
 
 from engine.arrays import Array, Floats, Ints, Mask
-from engine.kernels import kernel
+from engine.jit.kernels import kernel
 from engine.mdp.model import Model
 
 # A mean reward this far below its terms is what rounding left of zero. At γ = 1 its sign would decide an infinity.

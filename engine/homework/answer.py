@@ -106,8 +106,8 @@ def _answers(block: Block, fields: list[str], layout: Layout, world: World, kind
         elif not ((numbers < 0) | (numbers > 1)).any():
             # An ε-greedy policy's choice is its likeliest action.
             chances = np.nan_to_num(numbers)
-            table = (chances > 0) & (chances >= chances.max(axis=1, keepdims=True) - 0.011)
-            yield Answer(kind, table.astype(np.float64), np.zeros(table.shape), line, layout.transposed)
+            chosen = (chances > 0) & (chances >= chances.max(axis=1, keepdims=True) - 0.011)
+            yield Answer(kind, chosen.astype(np.float64), np.zeros(chosen.shape), line, layout.transposed)
 
 
 def _numbers(block: Block, fields: list[str], at: Ints, needed: Mask) -> tuple[Floats, Floats]:

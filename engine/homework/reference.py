@@ -15,7 +15,7 @@ from engine.exact.policy import tied_actions
 from engine.exact.solver import Solution, evaluate, solve
 from engine.exact.tables import exploring, following
 from engine.files.tables import Kind
-from engine.kernels import kernel
+from engine.jit.kernels import kernel
 from engine.language import tr
 from engine.mdp.bellman import action_values
 from engine.mdp.model import MDP, Model

@@ -6,7 +6,7 @@ q(s, a) = Σ p(r|s,a) r + γ Σ p(s'|s,a) v(s')
 import numpy as np
 
 from engine.arrays import Floats, Ints, Mask
-from engine.kernels import helper, kernel
+from engine.jit.kernels import helper, kernel
 from engine.mdp.model import Model
 from engine.world.rules import ACTIONS
 

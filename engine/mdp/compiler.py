@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.arrays import Array, Floats, Ints, Mask
 from engine.errors import InputError
-from engine.kernels import helper, kernel
+from engine.jit.kernels import helper, kernel
 from engine.language import tr
 from engine.mdp.model import BUMP, CLIFF, GUST, MDP, SLIP, TELEPORT, Model
 from engine.world.rules import OFFSET, OFFSETS, Rules

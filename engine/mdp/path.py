@@ -3,7 +3,7 @@
 import numpy as np
 
 from engine.arrays import Floats, Ints, Mask
-from engine.kernels import kernel
+from engine.jit.kernels import kernel
 from engine.mdp.model import MDP, Model
 
 

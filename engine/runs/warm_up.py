@@ -1,18 +1,22 @@
 """Fills the kernel cache from a child process. Compiling holds the GIL for seconds, and the window would stutter."""
 
+import hashlib
 import multiprocessing
+import sys
 from collections.abc import Sequence
 from functools import cache
+from importlib.metadata import version
 from multiprocessing.process import BaseProcess
 from pathlib import Path
 
 import numpy as np
 
 from engine.algorithms.catalogue import CATALOGUE, OPENING_ALGORITHM
-from engine.kernels import module_folder
+from engine.jit import store
 from engine.mdp.compiler import compile_world
 from engine.runs.run import Run
 from engine.runs.snapshot import Exact, snapshot_of_run
+from engine.version import VERSION
 from engine.view import View
 from engine.world.edits import changed
 from engine.world.rules import Rewards, Rules
@@ -23,12 +27,19 @@ EXACT = "exact"
 EVERYTHING = (OPENING_ALGORITHM, EXACT, *(name for name in CATALOGUE if name != OPENING_ALGORITHM))
 
 
-def _mark(name: str) -> Path:
-    return module_folder(__name__) / name
+@cache
+def _edition() -> str:
+    """Changes with the program. A mark that is out of date would cost a stutter, never a wrong number."""
+    sources = b"".join(file.read_bytes() for file in sorted(Path(__file__).parents[1].rglob("*.py")))
+    return hashlib.sha256(f"{__name__} {VERSION} {sys.version} {version('numba')}".encode() + sources).hexdigest()[:16]
+
+
+def _mark(name: str) -> str:
+    return f"warm-{name}-{_edition()}"
 
 
 def is_warm(name: str) -> bool:
-    return _mark(name).exists()
+    return store.load(_mark(name)) is not None
 
 
 def warm_up(names: Sequence[str] = EVERYTHING) -> None:
@@ -36,8 +47,12 @@ def warm_up(names: Sequence[str] = EVERYTHING) -> None:
     for name in names:
         if not is_warm(name):
             _use(name)
-            _mark(name).parent.mkdir(parents=True, exist_ok=True)
-            _mark(name).touch()
+            store.save(_mark(name), b"")
+
+
+def _warm_up_for_parent(names: Sequence[str], spare_folder: Path) -> None:
+    store.share_spare_folder(spare_folder)
+    warm_up(names)
 
 
 def _use(name: str) -> None:
@@ -56,9 +71,9 @@ def _use(name: str) -> None:
 
 def load_numba() -> None:
     """What the first kernel would otherwise wait for. It can be done here while a child compiles."""
-    from numba.core.registry import cpu_target
+    from engine.jit import numba_glue
 
-    cpu_target.target_context.refresh()
+    numba_glue.load_numba()
 
 
 def begin_early() -> None:
@@ -70,6 +85,7 @@ def begin_early() -> None:
 @cache
 def warm_up_elsewhere(names: tuple[str, ...]) -> BaseProcess:
     """Asking again gives the same child."""
-    child = multiprocessing.get_context("spawn").Process(target=warm_up, args=(names,), daemon=True)
+    context = multiprocessing.get_context("spawn")
+    child = context.Process(target=_warm_up_for_parent, args=(names, store.spare_folder()), daemon=True)
     child.start()
     return child

@@ -25,7 +25,7 @@ from engine.algorithms.networks.network import Shape, copy_weights
 from engine.algorithms.records import Did, Until, tick
 from engine.algorithms.settings import Setting
 from engine.arrays import Record
-from engine.kernels import helper, kernel
+from engine.jit.kernels import helper, kernel
 from engine.language import later
 from engine.mdp.model import Model
 

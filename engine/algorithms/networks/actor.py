@@ -17,7 +17,7 @@ from engine.algorithms.networks.learner import ACTOR, CRITIC, NetworkLearner, St
 from engine.algorithms.networks.network import Shape, ascend, forward
 from engine.algorithms.settings import Setting
 from engine.arrays import Floats, Ints, Record
-from engine.kernels import helper
+from engine.jit.kernels import helper
 from engine.language import later, tr
 from engine.mdp.bellman import action_values
 from engine.mdp.model import Model

@@ -17,7 +17,7 @@ from engine.algorithms.networks.learner import ACTOR, CRITIC, IMPROVING, SHARED_
 from engine.algorithms.records import Did, Until
 from engine.algorithms.settings import Value
 from engine.arrays import Record
-from engine.kernels import kernel
+from engine.jit.kernels import kernel
 from engine.language import later
 from engine.mdp.model import Model
 

@@ -7,7 +7,7 @@ from engine.algorithms.networks.learner import CRITIC, State
 from engine.algorithms.networks.network import Networks, ascend, forward
 from engine.algorithms.records import Did, new_update
 from engine.arrays import Record
-from engine.kernels import helper
+from engine.jit.kernels import helper
 from engine.language import later
 from engine.mdp.model import Model
 

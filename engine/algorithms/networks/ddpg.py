@@ -46,7 +46,7 @@ from engine.algorithms.networks.steering import Compass, compass_for, critic_slo
 from engine.algorithms.records import Did, Until, tick
 from engine.algorithms.settings import Setting
 from engine.arrays import Ints, Record
-from engine.kernels import helper, kernel
+from engine.jit.kernels import helper, kernel
 from engine.language import later, tr
 from engine.mdp.model import Model
 

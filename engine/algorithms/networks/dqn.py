@@ -25,7 +25,7 @@ from engine.algorithms.networks.replay import (
 )
 from engine.algorithms.records import Did, Until, tick
 from engine.arrays import Ints, Record
-from engine.kernels import kernel
+from engine.jit.kernels import kernel
 from engine.language import later
 from engine.mdp.bellman import epsilon_greedy_policy
 from engine.mdp.model import Model

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arrays import Floats, Ints
-from engine.kernels import helper, kernel
+from engine.jit.kernels import helper, kernel
 
 # How steep the hidden units begin, across a map whose coordinates go from -1 to 1.
 _STEEPNESS = 10.0

@@ -9,7 +9,7 @@ from engine.algorithms.networks.learner import SHARED_SETTINGS, SYNCING, Network
 from engine.algorithms.records import Did
 from engine.algorithms.settings import Setting
 from engine.arrays import Record
-from engine.kernels import helper
+from engine.jit.kernels import helper
 from engine.language import later
 from engine.mdp.model import Model
 

@@ -41,7 +41,7 @@ from engine.algorithms.networks.soft_optimum import SoftTarget, entropy
 from engine.algorithms.records import Did, Until, tick
 from engine.algorithms.settings import Setting
 from engine.arrays import Ints, Record
-from engine.kernels import helper, kernel
+from engine.jit.kernels import helper, kernel
 from engine.language import later, tr
 from engine.mdp.model import Model
 

@@ -10,7 +10,7 @@ from engine.algorithms.agent import NO_ACTION
 from engine.algorithms.networks.actor import expected
 from engine.arrays import Floats
 from engine.errors import InputError
-from engine.kernels import helper, kernel
+from engine.jit.kernels import helper, kernel
 from engine.language import tr
 from engine.world.rules import Action
 
