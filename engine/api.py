@@ -15,10 +15,9 @@ from engine.errors import InputError
 from engine.exact import solver
 from engine.files import examples
 from engine.files.export import export_mdp
-from engine.files.layout import WORLD_FORMAT, WORLD_VERSION
+from engine.files.maps.text_map import read_map, world_of_rows
 from engine.files.opening import open_file
 from engine.files.tables import Kind, table_csv, table_latex
-from engine.files.text_map import text_world
 from engine.files.world_file import save_world, world_from_data, world_to_data
 from engine.language import tr
 from engine.mdp.compiler import compile_world
@@ -68,9 +67,8 @@ def example(key: str) -> World:
 
 def build(map: str | Sequence[str] | Array, /, **keys: Any) -> World:
     """A world from a text map and any other keys of the world file, checked as a file is."""
-    letters = text_world(map if isinstance(map, str) else "\n".join(_row_text(row) for row in map)).letters()
-    data = {"format": WORLD_FORMAT, "version": WORLD_VERSION, "gamma": World.gamma, "map": letters}
-    return world_from_data(data | _as_json(keys)).world
+    world = read_map(map).world if isinstance(map, str) else world_of_rows([_row_text(row) for row in map])
+    return change(world, **keys)
 
 
 def change(world: World, /, **keys: Any) -> World:

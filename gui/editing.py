@@ -1,12 +1,16 @@
 """Edits that come from keys and menus: the clipboard, the selection, resizing."""
 
+import re
+
 from PySide6.QtCore import QMimeData, QObject
 from PySide6.QtWidgets import QApplication, QWidget
 
 from engine.errors import InputError
+from engine.files.maps.text_map import read_map
+from engine.files.maps.titles import words_in
+from engine.files.number_grid import number_grid
 from engine.files.opened import Opened
-from engine.files.opening import open_text
-from engine.files.text_map import number_grid
+from engine.files.opening import is_json, open_text
 from engine.files.world_file import as_bytes, world_text
 from engine.language import tr
 from engine.world import edits
@@ -55,24 +59,32 @@ class Editing(QObject):
                 raise InputError(tr("The clipboard holds no text."))
             if data.hasFormat(PIECE_TYPE):
                 copied = data.data(PIECE_TYPE).toStdString()
-                self._paste_piece(wait_with_progress(self._window, tr("Paste"), lambda _: open_text(copied)).world)
+                piece = wait_with_progress(self._window, tr("Paste"), lambda _: open_text(copied)).world
+                self._paste_piece(studio.world, piece)
+            elif is_json(data.text()):
+                opened = open_text(data.text())
+                self._files.replace_with(Opened(opened.world, opened.run))
             elif _looks_numeric(data.text()):
                 self._paste_rewards(data.text())
-            elif (opened := open_text(data.text())).is_world_file or "{" in data.text():
-                self._files.replace_with(Opened(opened.world, opened.run))
-            elif studio.selection:
-                self._paste_piece(opened.world)
             else:
-                studio.edit(tr("Paste"), edits.with_new_map(studio.world, opened.world.cells))
+                self._paste_map(data.text())
+
+    def _paste_map(self, text: str) -> None:
+        studio, found = self._studio, read_map(text)
+        world = found.stated.applied_to(studio.world)
+        if studio.selection:
+            self._paste_piece(world, World(found.cells))
+        else:
+            studio.edit(tr("Paste"), edits.with_new_map(world, found.cells))
 
     def _corner(self) -> tuple[int, int]:
         area = self._studio.selection
         return (area.top, area.left) if area else (0, 0)
 
-    def _paste_piece(self, piece: World) -> None:
+    def _paste_piece(self, world: World, piece: World) -> None:
         studio, corner = self._studio, self._corner()
         covered = edits.whole(piece).shifted(*corner)
-        studio.edit(tr("Paste"), edits.paste(studio.world, piece, corner))
+        studio.edit(tr("Paste"), edits.paste(world, piece, corner))
         studio.select(covered.within(edits.whole(studio.world)))
         self._kit.take_tool("select")
         if studio.selection != covered:
@@ -135,6 +147,11 @@ def _far_corner(area: Area, cell: tuple[int, int]) -> tuple[int, int]:
 
 
 def _looks_numeric(text: str) -> bool:
-    """A map has digits in its title at most, and a world file has braces."""
-    last_lines = text.strip().splitlines()[-2:]
-    return "{" not in text and all(any(map(str.isdigit, line)) for line in last_lines)
+    """A grid of rewards has a line of numbers. A map has none, unless it counts the columns above its rows."""
+    try:
+        read_map(text)
+    except InputError:
+        return any(
+            re.search(r"\d", line) and not words_in(line) for line in text.lower().replace("none", "").splitlines()
+        )
+    return False

@@ -81,7 +81,7 @@ def _expanded(names: Sequence[str]) -> Iterator[str]:
 def _piped(checker: Checker, limit: int) -> Marked:
     try:
         with reading(tr("standard input")):
-            return Marked("-", checker.check(as_text(sys.stdin.buffer.read(4 * limit + 4), "replace")))
+            return Marked("-", checker.check(as_text(sys.stdin.buffer.read(4 * limit + 4))))
     except InputError as error:
         return Marked("-", None, str(error))
 

@@ -1,7 +1,6 @@
 """Opens whatever the user has: a world file, an MDP export or a text map. The content decides, not the name."""
 
 import io
-import json
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -9,14 +8,23 @@ from typing import BinaryIO, TextIO
 
 from engine.errors import InputError
 from engine.files.layout import MDP_FORMAT, MDP_VERSION, WORLD_FORMAT, WORLD_VERSION, MdpFile
+from engine.files.maps.text_map import read_map
 from engine.files.mdp_csv import CSV_HEADER
 from engine.files.mdp_json import MAX_EXPORT_BYTES, P_KEY, READ_SIZE, check_json, text_without_p
 from engine.files.mdp_npz import open_npz
 from engine.files.opened import Opened
-from engine.files.reading import as_text, check_format, check_size, convert, file_bytes, parse_json, reading
-from engine.files.text_map import text_world
+from engine.files.reading import (
+    as_text,
+    check_format,
+    check_size,
+    convert,
+    encoding_of,
+    file_bytes,
+    parse_json,
+    reading,
+)
 from engine.files.transitions import Transitions
-from engine.files.typed import MAX_TEXT_BYTES, unfenced
+from engine.files.typed import MAX_TEXT_BYTES
 from engine.files.world_file import world_from_data, world_from_file
 from engine.language import tr
 from engine.mdp.compiler import compile_world
@@ -35,36 +43,36 @@ def open_file(path: Path | str, checkpoint: Callable[[float], None] | None = Non
         file.seek(0)
         if beginning.startswith(_ZIP_MARK):
             return open_npz(file, checkpoint)
-        text = as_text(beginning, "replace")
+        text = as_text(beginning)
         if MDP_FORMAT not in text and not P_KEY.search(text):
             check_size(size)
-        if _is_json(text):
-            return _open_json(io.TextIOWrapper(file, json.detect_encoding(beginning)), checkpoint)
+        if is_json(text):
+            return _open_json(io.TextIOWrapper(file, encoding_of(beginning), "replace"), checkpoint)
         if text.startswith(CSV_HEADER.strip()):
             raise InputError(tr("a CSV export holds no world; open the world file, or a .json or .npz export"))
         check_size(size, MAX_TEXT_BYTES)
-        world = text_world(as_text(file.read(), "replace"))
+        world = read_map(as_text(file.read())).world
         return Opened(replace(world, name=path.stem), is_world_file=False)
 
 
 def open_text(text: str) -> Opened:
     text = as_text(text)
-    if _is_json(text):
+    if is_json(text):
         return _open_json(io.StringIO(text), lambda _: None)
-    return Opened(text_world(text), is_world_file=False)
+    return Opened(read_map(text).world, is_world_file=False)
 
 
 def _rereadable(path: Path) -> BinaryIO:
     return path.open("rb") if path.is_file() else io.BytesIO(file_bytes(path))
 
 
-def _is_json(text: str) -> bool:
-    return text.lstrip().startswith("{") or "gridworld-studio/" in text
+def is_json(text: str) -> bool:
+    return text.lstrip().startswith("{") or "gridworld-studio/" in text.lower()
 
 
 def _open_json(stream: TextIO, checkpoint: Callable[[float], None]) -> Opened:
     with stream:
-        data = parse_json(unfenced(text_without_p(stream)))
+        data = parse_json(text_without_p(stream))
         if check_format(data, {WORLD_FORMAT: WORLD_VERSION, MDP_FORMAT: MDP_VERSION}) == WORLD_FORMAT:
             return world_from_data(data)
         if "world" in data:

@@ -8,18 +8,23 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
+import chardet
 import msgspec
 
 from engine.errors import InputError
 from engine.files.atomic import cause_of
 from engine.files.diagnosis import Flaw, respelled, shown, within
-from engine.language import tr
+from engine.language import later, tr
 
 MAX_FILE_BYTES = 512_000_000
 # Lists and objects. Each takes twenty times the memory of its text, so the size limit alone is no guard.
 MAX_CONTAINERS = 6_000_000
 MAX_NESTING = 32
 _BYTES_SNIFFED = 1_000_000
+# Unicode, and what Notepad and Excel write in China and in the West.
+_ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030", "cp1252")
+NOT_TEXT = later("this is not text; save a spreadsheet as CSV, or copy its cells and paste them")
+FENCE = re.compile(r"(?m)^[ \t]*+(?:```++|~~~++(?=\w|\s*$))[^`\n]*+$")
 
 T = TypeVar("T")
 
@@ -36,8 +41,6 @@ def reading(path: Path | str) -> Iterator[None]:
         yield
     except OSError as error:
         raise InputError(tr("{path}: cannot be read: {cause}", path=path, cause=cause_of(error))) from error
-    except UnicodeError as error:
-        raise InputError(tr("{path}: this is not UTF-8 or UTF-16 text; save it as UTF-8", path=path)) from error
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
 
@@ -57,10 +60,18 @@ def file_bytes(path: Path | str, limit: int = MAX_FILE_BYTES) -> bytes:
     return content
 
 
-def as_text(content: bytes | str, errors: str = "strict") -> str:
-    if isinstance(content, str):
-        return content.removeprefix("\ufeff")
-    return content.decode(json.detect_encoding(content), errors)
+def encoding_of(content: bytes) -> str:
+    """Every reader asks here. Given the choice of all encodings, chardet takes a few Chinese words for Thai."""
+    found = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS, no_match_encoding="utf-8")
+    if found["encoding"] is None:
+        raise InputError(tr(NOT_TEXT))
+    # The content may be only the start of a file.
+    return found["encoding"].replace("ascii", "utf-8")
+
+
+def as_text(content: bytes | str) -> str:
+    text = content if isinstance(content, str) else content.decode(encoding_of(content), "replace")
+    return text.removeprefix("\ufeff")
 
 
 def read_json(content: bytes | str, kind: type[T], format: str | None = None, version: int = 1) -> T:
@@ -78,10 +89,7 @@ def read_json_file(path: Path | str, kind: type[T], format: str | None = None, v
 
 def parse_json(content: bytes | str) -> Any:
     """Plain data. A repeated key or a NaN becomes a Flaw, which `convert` reports with its place."""
-    try:
-        text = as_text(content)
-    except UnicodeError as error:
-        raise InputError(tr("this is not UTF-8 or UTF-16 text; save it as UTF-8")) from error
+    text = _unfenced(as_text(content))
     check_size(len(text))
     if text.count("[") + text.count("{") > MAX_CONTAINERS:
         raise InputError(tr("the file holds more than {limit:,} lists and objects", limit=MAX_CONTAINERS))
@@ -94,6 +102,14 @@ def parse_json(content: bytes | str) -> Any:
         raise InputError(tr("the file is nested more than {limit} levels deep", limit=MAX_NESTING)) from error
     except ValueError as error:
         raise InputError(tr("the file holds a number with thousands of digits")) from error
+
+
+def _unfenced(text: str) -> str:
+    """What Markdown's code fences hold, on the lines where it was."""
+    parts = FENCE.split(text) if "```" in text or "~~~" in text else [text]
+    if len(parts) < 3:
+        return "".join(parts)
+    return "".join(part if index % 2 and "{" in part else "\n" * part.count("\n") for index, part in enumerate(parts))
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any] | Flaw:
@@ -134,8 +150,11 @@ def declares_format(path: Path, name: str) -> bool:
     if not path.is_file():
         return False
     with reading(path), path.open("rb") as file:
-        beginning = as_text(file.read(_BYTES_SNIFFED), "ignore").replace("\\/", "/")
-    return re.search(rf'"format"\s*:\s*"{name}"', beginning, re.IGNORECASE) is not None
+        beginning = file.read(_BYTES_SNIFFED)
+    try:
+        return bool(re.search(rf'"format"\s*:\s*"{name}"', as_text(beginning).replace("\\/", "/"), re.IGNORECASE))
+    except InputError:  # It is not text.
+        return False
 
 
 def check_format(data: Any, newest: dict[str, int], place: str = "") -> str:

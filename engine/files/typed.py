@@ -7,7 +7,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from engine.errors import InputError
+from engine.files.reading import FENCE, NOT_TEXT
 from engine.language import tr
+from engine.world.world import MAX_SIDE
 
 # A grid of the largest size, with every number written out in full.
 MAX_TEXT_BYTES = 32_000_000
@@ -31,16 +33,29 @@ def tidied(text: str) -> str:
     if len(text) > MAX_TEXT_BYTES:
         raise InputError(tr("the text is longer than the limit of {limit:,} MB", limit=MAX_TEXT_BYTES // 1_000_000))
     if "\0" in text:
-        raise InputError(tr("this is not text; save a spreadsheet as CSV, or copy its cells and paste them"))
+        raise InputError(tr(NOT_TEXT))
     text = unicodedata.normalize("NFKC", text).translate(_LOOKALIKES)
     text = re.sub("[\u200b\ufeff\x1a]|\x1b\\[[0-9;]*m", "", text)  # The last are a terminal's colours.
     # Excel's hint becomes a blank line, so that line numbers stay right.
-    return re.sub(r"\Asep=.(?=\n)", "", unfenced("\n".join(text.splitlines())))
+    return re.sub(r"\Asep=.(?=\n)", "", FENCE.sub("", "\n".join(re.sub("\r+\n", "\n", text).splitlines())))
 
 
-def unfenced(text: str) -> str:
-    """With Markdown's code fences as blank lines."""
-    return re.sub(r"(?m)^```\w*[ \t\r]*$", "", text) if "```" in text else text
+def tidied_grid(text: str) -> str:
+    text = tidied(text)
+    if (lines := text.count("\n") + 1) > 10 * MAX_SIDE:
+        raise InputError(tr("the text has {count:,} lines; a map has at most {most} rows", count=lines, most=MAX_SIDE))
+    return text
+
+
+def line_place(line: int, column: int | None = None) -> str:
+    """`line` counts from 1, and `column` from 0."""
+    if column is None:
+        return tr("line {line}", line=line)
+    return tr("line {line}, cell {column}", line=line, column=column + 1)
+
+
+def ragged(count: int, first: int) -> str:
+    return tr("this row has {count} cells, but the first has {first}", count=count, first=first)
 
 
 def delimiters_in(text: str) -> list[str]:
@@ -54,10 +69,10 @@ def delimiters_in(text: str) -> list[str]:
 
 
 def split_rows(text: str, delimiter: str) -> list[Row]:
-    return [Row(number, _fields(line, delimiter)) for number, line in enumerate(text.split("\n"), 1)]
+    return [Row(number, fields_of(line, delimiter)) for number, line in enumerate(text.split("\n"), 1)]
 
 
-def _fields(line: str, delimiter: str) -> list[str]:
+def fields_of(line: str, delimiter: str) -> list[str]:
     if delimiter == " ":
         return [field.strip('"') for field in line.split()]
     if delimiter == "|":

@@ -15,9 +15,9 @@ from engine.errors import InputError
 from engine.files.atomic import atomic_write
 from engine.files.diagnosis import fail, shown, within
 from engine.files.layout import WIND_PATTERN, WORLD_FORMAT, WORLD_VERSION, PolicyCell, WorldFile
+from engine.files.maps.letters import checked_cells
 from engine.files.opened import Opened, SavedRun
 from engine.files.reading import check_format, check_size, convert
-from engine.files.text_map import checked_cells
 from engine.language import tr
 from engine.world.layers import LAYERS, WIND_LETTERS, Layer, policy_chances, policy_code, wind_code, wind_text
 from engine.world.rules import Action

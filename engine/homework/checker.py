@@ -25,7 +25,7 @@ from engine.world.world import World
 def answer_text(path: Path | str, world: World) -> str:
     """A title in an old encoding does no harm, so such bytes are not refused."""
     with reading(path):
-        return as_text(file_bytes(path, size_limit(world)), "replace")
+        return as_text(file_bytes(path, size_limit(world)))
 
 
 class Checker:

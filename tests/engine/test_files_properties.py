@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 import engine
 from engine.errors import InputError
+from engine.files.number_grid import number_grid
 from engine.files.opening import open_file, open_text
-from engine.files.text_map import number_grid
 from engine.files.world_file import world_text
 from engine.world.rules import ACTIONS, MAX_REWARD
 from tests.engine.test_files_reading import FIXTURES

@@ -9,12 +9,14 @@ import numpy as np
 import pytest
 
 import engine
+from engine.comparisons.file import open_comparison
 from engine.errors import InputError
 from engine.files import mdp_json, reading
 from engine.files.layout import MDP_VERSION, WORLD_VERSION
 from engine.files.opened import SavedRun
 from engine.files.opening import open_file, open_text
 from engine.files.world_file import save_world, world_text
+from engine.lessons.lesson_file import open_lesson
 from engine.world import edits
 from engine.world.rules import MAX_REWARD, Rewards, Rules, Teleport
 from tests.engine.worlds import make, random_world
@@ -152,7 +154,7 @@ BAD = [
     (plain().replace('"', "'"), "line 1, column 2: JSON needs straight double quotes"),
     (plain() + plain(), "more text follows the end of the JSON"),
     ('{"a": ' + "[" * 100_000, "nested more than"),
-    (plain().replace("S#", "世界").encode("gbk"), "save it as UTF-8"),
+    (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "this is not text"),
     (b"PK\x03\x04 a spreadsheet", "this is not an .npz export"),
     (b"\x89PNG\r\n\x1a\n\0\0\0", "this is not text"),
     (b"", "there is no map here"),
@@ -196,7 +198,7 @@ def test_a_file_cut_off_anywhere_says_so(tmp_path, name):
 )
 def test_a_file_past_the_limit_is_refused(tmp_path, beginning, size, limit):
     with (tmp_path / "big").open("wb") as file:
-        file.write(beginning + b"    ")
+        file.write(beginning.ljust(mdp_json.READ_SIZE))
         file.truncate(size)
     with pytest.raises(InputError, match=f"larger than the limit of {limit}"):
         open_file(tmp_path / "big")
@@ -205,3 +207,23 @@ def test_a_file_past_the_limit_is_refused(tmp_path, beginning, size, limit):
 def test_millions_of_empty_lists_are_refused_before_they_fill_the_memory():
     with pytest.raises(InputError, match="lists and objects"):
         open_text('{"a": [' + "[]," * reading.MAX_CONTAINERS + "[]]}")
+
+
+@pytest.mark.parametrize(("name", "encoding"), [("我的迷宫", "gbk"), ("Übung 3 – Café", "cp1252"), ("é", "utf-8")])
+def test_a_name_survives_an_old_editor(tmp_path, name, encoding):
+    (tmp_path / "world.json").write_bytes(plain().replace("{", f'{{"name": "{name}",', 1).encode(encoding))
+    assert open_file(tmp_path / "world.json").world.name == name
+
+
+@pytest.mark.parametrize(
+    "around", ["```json\n{}\n```", "Here it is:\r\n\r\n  ```\r\n{}\r\n  ```\r\nEnjoy!", "# Week 2\n~~~json\n{}\n~~~\n"]
+)
+def test_every_format_opens_from_a_markdown_fence(tmp_path, around):
+    for saved, read, format in (
+        (FIXTURES / "world-v1.json", open_file, "gridworld-studio/world"),
+        (FIXTURES / "mdp-v1.json", open_file, "gridworld-studio/mdp"),
+        (FIXTURES.parent / "lesson-v1.json", open_lesson, "gridworld-studio/lesson"),
+        (FIXTURES.parent / "comparison-v1.json", open_comparison, "gridworld-studio/comparison"),
+    ):
+        (fenced := tmp_path / "fenced.md").write_bytes(around.format(saved.read_text("utf-8")).encode())
+        assert read(fenced) == read(saved) and reading.declares_format(fenced, format)

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import engine
+from engine.files.number_grid import number_grid
 from engine.files.tables import as_cell_text, csv_text
-from engine.files.text_map import number_grid
 from tests.engine.worlds import random_world
 
 CORRIDOR = ["S.G", "###"]

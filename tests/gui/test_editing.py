@@ -135,6 +135,22 @@ def test_a_pasted_map_is_one_undoable_edit(blank, text):
     assert blank.keys("Ctrl+Z").studio.world.shape == (4, 6)
 
 
+def test_a_pasted_map_brings_the_rules_that_it_states(blank):
+    before = blank.studio.world
+    QApplication.clipboard().setText('gym.make("FrozenLake-v1", desc=["SFH", "FFG"], is_slippery=True)')
+    world = blank.keys("Ctrl+V").studio.world
+    assert (letters(blank), world.rules.slip, world.rewards.hole) == ("S.H ..G", 2 / 3, 0)
+    assert blank.keys("Ctrl+Z").studio.world == before
+
+
+@pytest.mark.parametrize(("text", "cause"), [("S.G\nwind = 2", "states a rule"), ("#\nboard\n-20 _ 35", "board")])
+def test_a_paste_that_would_lose_something_is_refused(blank, text, cause):
+    QApplication.clipboard().setText(text)
+    with blank.answering(pressing("Close")):
+        blank.keys("Ctrl+V")
+    assert cause in blank.messages[0] and undo_steps(blank) == 0
+
+
 def test_rewards_are_pasted_from_a_spreadsheet(blank):
     QApplication.clipboard().setText("1\t\t-2\r\n0\t0.5\t3\r\n")
     blank.keys("M").drag((2, 3)).keys("Ctrl+V")

@@ -1,0 +1,80 @@
+"""A map in a program: a list or tuple of strings, or of lists of letters. It is read as text, and never run."""
+
+import re
+from itertools import islice
+
+from engine.errors import InputError
+from engine.files.diagnosis import fail
+from engine.files.maps.letters import SIGNS, Line, joined
+from engine.files.maps.titles import is_row, words_in
+from engine.files.maps.typed_rows import quoted_rows, second_map
+from engine.files.typed import bracketed, line_place
+from engine.language import tr
+
+_STRING = r"""[bru]?(?:'[^'\n]*+'|"[^"\n]*+")"""
+_COMMENT = r"#[^\n]{0,200}+"
+_ITEM = rf"{_STRING}|[-+]?\d[\d.]*+"
+_GAP = rf"(?:[\s,]++|{_COMMENT})*+"
+_LIST = rf"[\[(]{_GAP}(?:(?:{_ITEM}){_GAP})++[\])]"
+_TABLE = re.compile(rf"{_LIST}(?:{_GAP}(?:list)?{_LIST})*+")
+_PART = re.compile(rf"(?P<item>{_ITEM})|{_COMMENT}|(?P<end>[\])])")
+_QUOTED_ROW = re.compile(rf"""(?<!dtype=)(?<!\w)[bru]?(['"])[{SIGNS} ]++\1""")
+_OPENED_LIST = re.compile(rf"[\[(]{_GAP}{_QUOTED_ROW.pattern}")
+_COMPUTATION = re.compile(r"[\])][\s\])]*+(?:[*+\[]|\.T\b)|[*+]\s*+[\[(]|\bfor \w+ in\b|\]\s*+=|\.(?:append|insert)\(")
+
+
+def coded_rows(text: str) -> tuple[list[Line], list[Line]] | None:
+    """The map's rows, with one character a cell, and the code around them. None if the text holds no such list."""
+    tables = list(islice((found for found in _TABLE.finditer(text) if _is_map(found[0])), 2))
+    if not tables:
+        if opened := _OPENED_LIST.search(text):
+            list(bracketed(text))  # It reports a missing bracket.
+            raise _computed(_line_at(text, opened.start()))
+        return None
+    if len(tables) > 1:
+        fail(line_place(_line_at(text, tables[1].start())), second_map())
+    (found,) = tables
+    before, after = text[: found.start()], text[found.end() :]
+    around = f"{before}[{chr(10) * found[0].count(chr(10))}]{after}"
+    remarks = [Line(*each) for each in enumerate(around.split("\n"), 1)]
+    for number, remark in remarks:
+        code = "" if remark.lstrip().startswith("# ") else remark
+        if _COMPUTATION.search(code) or _QUOTED_ROW.search(code):
+            raise _computed(number)
+        if is_row(code) and len(code.strip()) > 1 and not re.search(r"[\[\]]", code):
+            fail(line_place(number), second_map())
+    return _rows(_lists_in(found), is_nested=before.rstrip().endswith(("[", found[0][0]))), remarks
+
+
+def _rows(lists: list[list[Line]], is_nested: bool) -> list[Line]:
+    if len(lists) == 1 and not (is_nested and all(len(item.text) < 2 for item in lists[0])):
+        return quoted_rows(lists[0])
+    return [items[0] if len(items) == 1 else joined(items[0].number, [item.text for item in items]) for items in lists]
+
+
+def _lists_in(table: re.Match[str]) -> list[list[Line]]:
+    """Each list's items, with their lines."""
+    lists: list[list[Line]] = [[]]
+    text, line, counted = table.string, 1, 0
+    for part in _PART.finditer(text, *table.span()):
+        line, counted = line + text.count("\n", counted, part.start()), part.start()
+        if item := part["item"]:
+            lists[-1].append(Line(line, item.lstrip("bru")[1:-1] if item.endswith(("'", '"')) else item))
+        elif part["end"]:
+            lists.append([])
+    return lists[:-1]
+
+
+def _is_map(table: str) -> bool:
+    """Not an environment's name, or a list of actions."""
+    texts = (part["item"].lstrip("bru") for part in _PART.finditer(table) if part["item"])
+    return any(text.endswith(("'", '"')) and set(text) & set(SIGNS) and not words_in(text) for text in texts)
+
+
+def _line_at(text: str, position: int) -> int:
+    return text.count("\n", 0, position) + 1
+
+
+def _computed(line: int) -> InputError:
+    cause = tr("this code builds or changes the map, and code is never run; paste what print gives for the map")
+    return InputError(f"{line_place(line)}: {cause}")
