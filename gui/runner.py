@@ -141,7 +141,7 @@ class Runner(QObject):
 
     def finish(self) -> None:
         """Flat out to convergence, or to a learner's usual limit."""
-        self._transport(Order(Player.finish, waits=True))
+        self._transport(Order(Player.finish, waits=True, needs=(EXACT,)))
 
     def step_back(self) -> None:
         unit = self.unit

@@ -2,10 +2,13 @@
 
 For γ < 1 a sweep that changes v by at most δ leaves an error of at most δγ/(1-γ), and planners stop on that bound.
 At γ = 1 there is no bound and the Bellman equation can have other solutions, so they are held against the exact answer.
+Values within the tolerance can still be all zeros far from the goal, so planners also wait for their arrows.
 """
 
+from abc import abstractmethod
 from collections.abc import Mapping
 from typing import ClassVar, NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -16,8 +19,8 @@ from engine.arrays import Array, Floats, Ints, Record
 from engine.exact.solver import Solution, evaluate, solve
 from engine.jit.kernels import helper
 from engine.language import later, tr
-from engine.mdp.bellman import action_values, lookahead
-from engine.mdp.model import Model
+from engine.mdp.bellman import TIE, action_values, best_actions, lookahead
+from engine.mdp.model import MDP, Model
 from engine.world.rules import MAX_REWARD
 
 TOLERANCE = 1e-6
@@ -81,7 +84,8 @@ _CLOCK_FIELDS = (
 @helper
 def may_continue(clock: Record, until: Until, must_finish: bool) -> bool:
     stopped = clock.sweeps >= until.sweeps or (until.finished and clock.finish != Finish.NOT_YET.value)
-    return bool(clock.ticks < until.ticks and clock.phases < until.phases and (must_finish or not stopped))
+    has_time = clock.ticks < until.ticks and clock.phases < until.phases
+    return bool(has_time and clock.finish != Finish.VALUES_SETTLED.value and (must_finish or not stopped))
 
 
 @helper
@@ -176,8 +180,23 @@ def judge(model: Model, plan: Plan, residual: float) -> None:
     elif diverges:
         shown = stuck or max(clock.k, clock.j) >= SWEEPS_TO_SHOW_DIVERGENCE
         clock.finish = Finish.UNBOUNDED.value if shown else Finish.NOT_YET.value
-    else:
-        clock.finish = Finish.CONVERGED.value if gap <= TOLERANCE else Finish.STALLED.value
+    elif gap > TOLERANCE:
+        clock.finish = Finish.STALLED.value
+    elif clock.finish != Finish.CONVERGED.value:
+        # Once nothing moves, arrows that still differ from the exact ones differ by rounding.
+        is_final = residual == 0 or clock.passes_without_progress > len(model.acting) + 1000
+        clock.finish = Finish.CONVERGED.value if is_final else Finish.VALUES_SETTLED.value
+
+
+def _has_right_arrows(model: Model, values: Floats, exact: Floats, cells: Ints) -> bool:
+    """An action at the very edge of a tie may be drawn or not."""
+    drawn, q = best_actions(action_values(model, values, cells)), action_values(model, exact, cells)
+    loss, tie = q.max(axis=1, keepdims=True) - q, TIE * abs(q).max(axis=1, keepdims=True)
+    return not np.where(drawn, loss > 2 * tie, loss <= tie / 2).any()
+
+
+# For each MDP, by whether they are the painted policy's.
+_exact_values: WeakKeyDictionary[MDP, dict[bool, Floats]] = WeakKeyDictionary()
 
 
 class Planner(Algorithm[Plan]):
@@ -197,6 +216,24 @@ class Planner(Algorithm[Plan]):
         if self.predicts:
             return evaluate(task.mdp, task.mdp.world.painted_policy(), task.checkpoint)
         return solve(task.mdp, checkpoint=task.checkpoint)
+
+    @abstractmethod
+    def work(self, task: Task, state: Plan, until: Until) -> None:
+        """As `advance`, but it also stops when the values have settled."""
+
+    def advance(self, task: Task, state: Plan, until: Until) -> None:
+        self.work(task, state, until)
+        while state.clock[0]["finish"] == Finish.VALUES_SETTLED:
+            state.clock["finish"] = Finish.CONVERGED if self._arrows_are_right(task, state) else Finish.NOT_YET
+            self.work(task, state, until)
+
+    def _arrows_are_right(self, task: Task, state: Plan) -> bool:
+        model, known = task.mdp.model, _exact_values.setdefault(task.mdp, {})
+        if self.predicts not in known:
+            known[self.predicts] = state.exact if len(state.exact) else self.exact(task).values
+        # A few cells usually show that it is too soon, at a fraction of a sweep's cost.
+        samples = model.acting[:: len(model.acting) // 100 + 1], model.acting
+        return all(_has_right_arrows(model, state.values, known[self.predicts], cells) for cells in samples)
 
     def start(self, task: Task) -> Plan:
         model = task.mdp.model
@@ -241,7 +278,7 @@ class Planner(Algorithm[Plan]):
     def finish_message(self, task: Task, state: Plan) -> str:
         finish = state.clock[0]["finish"]
         if finish == Finish.CONVERGED:
-            return tr("Every value is within 0.000001 of the exact one.")
+            return tr("Every value is within 0.000001 of the exact one, and the arrows are the exact ones.")
         if task.mdp.model.gamma < 1:
             return tr("Rounding keeps these large values from settling to within 0.000001.")
         wrong = np.flatnonzero(np.isfinite(state.exact) & (abs(state.values - state.exact) > TOLERANCE))

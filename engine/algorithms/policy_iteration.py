@@ -125,7 +125,7 @@ class PolicyEvaluation(Planner):
     def first_policy(self, task: Task, values: Floats) -> Floats:
         return task.mdp.world.painted_policy()
 
-    def advance(self, task: Task, state: Plan, until: Until) -> None:
+    def work(self, task: Task, state: Plan, until: Until) -> None:
         _advance(task.mdp.model, bool(task.settings["in_place"]), _WITHOUT_IMPROVING, state, until)
 
     def caption(self, task: Task, state: Plan) -> str:
@@ -189,7 +189,7 @@ class PolicyIteration(Planner):
     def evaluation_sweeps(self, task: Task) -> int:
         return _BY_SOLVING if task.settings["evaluation"] == "solve" else _UNTIL_SETTLED
 
-    def advance(self, task: Task, state: Plan, until: Until) -> None:
+    def work(self, task: Task, state: Plan, until: Until) -> None:
         while _advance(task.mdp.model, bool(task.settings["in_place"]), self.evaluation_sweeps(task), state, until):
             values = evaluate(task.mdp, state.policy, task.checkpoint).values
             clock = state.clock[0]

@@ -53,6 +53,7 @@ class Finish(IntEnum):
     CONVERGED = 1
     STALLED = 2
     UNBOUNDED = 3
+    VALUES_SETTLED = 4  # A planner's kernel stops on this, for its arrows to be judged.
 
 
 def new_clock(*more_fields: tuple[str, type[Any]]) -> Array:

@@ -73,7 +73,7 @@ class ValueIteration(Planner):
         Line(1, later("Value update: v(s) ← max q(s,·)"), (Did.BACKUP,)),
     )
 
-    def advance(self, task: Task, state: Plan, until: Until) -> None:
+    def work(self, task: Task, state: Plan, until: Until) -> None:
         is_large = len(task.mdp.model.acting) >= LEAST_STATES and not task.settings["in_place"]
         batches = batches_of(task.mdp, len(state.read)) if is_large else None
         _advance(task.mdp.model, task.record, state, until, batches)

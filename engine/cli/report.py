@@ -51,7 +51,7 @@ def print_result(
             print(table_csv(world, table, kind, arguments.digits), end="")
         else:
             print(table_latex(world, table, kind, digits, title), end="")
-        if result.message:
+        if result.is_doubtful:  # PowerShell and notebooks show standard error in red.
             print(result.message, file=sys.stderr)
     else:
         print("\n\n".join([*_text_tables(result, title, arguments.table, digits), _summary(result, digits, notes)]))

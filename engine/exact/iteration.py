@@ -18,8 +18,9 @@ from engine.mdp.model import Model
 
 Checkpoint = Callable[[], object]
 
-# Worlds up to this many cells are solved to `_FINE` of each cell's own size, so that symmetric actions tie.
+# Undiscounted worlds up to this many cells are solved directly as a whole.
 CLASSROOM = 2600
+# Each cell is solved to this share of its own size, so that its arrows are right where values are tiny, and ties tie.
 _FINE = 2e-13
 # Terms handled between two checkpoints.
 _SLICE = 2_000_000
@@ -47,8 +48,7 @@ def settle(
         return 0.0
     ordered, widest = in_order(table, order, _spans(len(order), len(table.next), checkpoint))
     renumbered = Estimate(estimate.values[order], estimate.policy[order], estimate.stop[order])
-    shows_ties = len(order) <= CLASSROOM and margin != KEEP_POLICY
-    accuracy = Accuracy(tolerance, _FINE if shows_ties else np.inf, _NEWSWORTHY, margin or Margin())
+    accuracy = Accuracy(tolerance, np.inf if margin == KEEP_POLICY else _FINE, _NEWSWORTHY, margin or Margin())
     chain = empty_chain(len(order), min(len(table.next), widest * len(order)))
     last = _rounds(ordered, renumbered, accuracy, chain, table.gamma < 1, checkpoint)
     estimate.values[order], estimate.policy[order] = renumbered.values, renumbered.policy

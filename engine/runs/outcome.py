@@ -37,10 +37,12 @@ class Result:
     q: Floats
     best: Mask
     policy: Ints  # -1 where the agent cannot act
+    is_doubtful: bool  # The message is a warning. Reaching a count is no cause for one.
 
     @classmethod
     def of_solution(cls, exact: Solution) -> "Result":
-        return cls(exact.mdp, exact.status, exact.message, exact.values, exact.q, exact.best, exact.policy)
+        tables = exact.values, exact.q, exact.best, exact.policy
+        return cls(exact.mdp, exact.status, exact.message, *tables, is_doubtful=exact.status != "converged")
 
     @classmethod
     def of_run(cls, run: Run, stopped_by_count: bool = False) -> "Result":
@@ -54,7 +56,9 @@ class Result:
             exact = run.algorithm.exact(run.task)
             values = np.where(np.isfinite(exact.values), values, exact.values)
             q, best, policy = np.where(np.isfinite(exact.q), q, exact.q), exact.best, exact.policy
-        return cls(run.mdp, status, message, values, q, best, chosen_actions(run, tables) if policy is None else policy)
+        policy = chosen_actions(run, tables) if policy is None else policy
+        is_doubtful = run.finish in (Finish.STALLED, Finish.UNBOUNDED)
+        return cls(run.mdp, status, message, values, q, best, policy, is_doubtful)
 
 
 def status_of(run: Run) -> Status | None:

@@ -68,7 +68,8 @@ class Run:
 
     @property
     def finish(self) -> Finish:
-        return Finish(clock_of(self.state)["finish"])
+        finish = Finish(clock_of(self.state)["finish"])
+        return Finish.NOT_YET if finish == Finish.VALUES_SETTLED else finish  # It was cancelled while judging.
 
     def tables(self, cells: Ints | None = None) -> Tables:
         return self.algorithm.tables(self.task, self.state, np.arange(self.mdp.rows) if cells is None else cells)

@@ -49,7 +49,7 @@ def standing(studio: Studio, is_waiting: bool) -> tuple[str, Tone, str]:
     if runner.playing:
         return tr("Running"), "faint", ""
     if timeline and timeline.at_limit:
-        return tr("Stopped by the step limit; Run goes on"), "warning", ""
+        return tr("Paused at the step limit; Run goes on"), "faint", ""
     if timeline and timeline.edits and timeline.edits[-1]["ticks"] == timeline.furthest["ticks"]:
         return tr("Values from before the edit; Run carries on"), "warning", ""
     ready = "" if studio.is_presenting else tr("Ready: press Run")
@@ -67,7 +67,6 @@ class Status(QWidget):
         self.message = QLabel(canvas, wordWrap=True, textFormat=Qt.TextFormat.PlainText, margin=5)
         self.message.hide()
         self.message.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-        self.message.setStyleSheet(f"background: {studio.theme.window}; color: {studio.theme.warning}")
         layout = row(self.caption, self.verdict, spacing=12)
         layout.setStretch(0, 1)
         layout.setContentsMargins(8, 3, 8, 0)
@@ -108,6 +107,9 @@ class Status(QWidget):
             palette.setColor(QPalette.ColorRole.Text, QColor(getattr(self._studio.theme, tone)))
             self.verdict.setPalette(palette)
             self.verdict.setText(words)
+            theme = self._studio.theme
+            ink = theme.warning if tone == "warning" else theme.text
+            self.message.setStyleSheet(f"background: {theme.window}; color: {ink}")
         self.verdict.setToolTip(snapshot.message if snapshot else "")
         self.message.setText(with_places(message))
         self.message.setVisible(bool(message))

@@ -232,3 +232,8 @@ def test_the_manuals_examples_are_true(tmp_path, monkeypatch):
         assert output(*command.split()) == printed
     (script,) = re.findall(r"```python\n(.*?)```", manual, re.DOTALL)
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+@pytest.mark.parametrize("ending", [["--sweeps", "3"], []])
+def test_a_run_that_ends_as_asked_gives_no_warning(ending):
+    assert call("run", "zhao-fig4.2", "--algorithm", "value-iteration", "--csv", *ending)[::2] == (0, "")

@@ -1,10 +1,13 @@
 """The planners against the exact solver, and the traps at γ = 1."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from engine.algorithms.batches import SECTION
 from engine.algorithms.records import Finish
+from engine.errors import Cancelled
 from engine.exact.solver import evaluate, solve
 from engine.files.examples import example
 from engine.mdp.bellman import action_values
@@ -12,8 +15,10 @@ from engine.mdp.compiler import compile_world
 from engine.mdp.path import likely_path
 from engine.runs.outcome import Result, last_update
 from engine.runs.run import Run
-from engine.world import edits
+from engine.world import edits, generators
 from engine.world.layers import policy_code
+from engine.world.rules import OFFSETS, Rules
+from engine.world.world import Cell, World
 from tests.engine.worlds import make, random_world
 
 OPTIMISERS = [
@@ -127,3 +132,53 @@ def test_a_large_worlds_sweeps_are_the_plain_ones_to_the_last_bit(seed, monkeypa
             plain.advance("ticks", run.count("ticks") - plain.count("ticks"))
         assert all(np.array_equal(ours, theirs) for ours, theirs in zip(run.state, plain.state, strict=True))
         assert last_update(run).equation.value == pytest.approx(last_update(run).record["new"])
+
+
+def steps_to_goal(world):
+    """By a plain search, which no rounding can touch."""
+    steps, edge = {}, {tuple(cell) for cell in np.argwhere(world.is_goal).tolist()}
+    for distance in range(world.cells.size):
+        steps |= dict.fromkeys(edge, distance)
+        near = {(row + down, column + right) for row, column in edge for down, right in OFFSETS[:4]}
+        edge = {cell for cell in near - steps.keys() if world.contains(cell) and world.is_state[cell]}
+    return steps
+
+
+@pytest.mark.parametrize("goal_ends", [True, False])
+@pytest.mark.parametrize("in_place", [False, True])
+@pytest.mark.parametrize("name", ["value-iteration", "policy-iteration", "truncated-policy-iteration"])
+def test_converged_means_that_far_arrows_point_the_way(name, in_place, goal_ends):
+    world = World(generators.maze(21, 21, 3), 0.5, Rules(goal_ends=goal_ends))
+    result, steps = finished(world, name, {"in_place": in_place}), steps_to_goal(world)
+    assert result.status == "converged" and max(steps.values()) > 40
+    for (row, column), distance in steps.items():
+        nearer = [steps.get((row + down, column + right)) == distance - 1 for down, right in OFFSETS[:4]]
+        assert distance == 0 or result.best[world.index((row, column))].tolist() == nearer
+
+
+@pytest.mark.parametrize("side", [40, 150])
+def test_arrows_are_right_where_values_are_tiny(side):
+    cells = np.random.default_rng(0).choice(np.uint8([Cell.FLOOR, Cell.HOLE]), (side, side), p=[0.95, 0.05])
+    cells[-1, -1] = Cell.GOAL
+    mdp = compile_world(World(cells, 0.8, Rules(slip=0.2)))
+    values = np.zeros(mdp.rows)
+    while not np.array_equal(values, values := action_values(mdp.model, values).max(axis=1)):
+        pass
+    q = action_values(mdp.model, values)
+    is_worse = q < q.max(axis=1, keepdims=True) - 1e-8 * abs(q).max(axis=1, keepdims=True)
+    for best in (solve(mdp).best, finished(mdp, "value-iteration").best):
+        assert not (best & is_worse).any()
+
+
+def test_a_run_that_is_cancelled_while_its_arrows_are_judged_goes_on():
+    def cancel():
+        raise Cancelled
+
+    world = make(["S..", "..G"], gamma=0.5, goal_ends=False)
+    run = Run(world, "value-iteration", checkpoint=cancel)
+    run._slice_ticks = 10**6
+    with pytest.raises(Cancelled):
+        run.work_toward(run.usual_end())
+    assert Result.of_run(run).status == "limit"
+    run.task = replace(run.task, checkpoint=None)
+    assert finished(run, "value-iteration").values.tolist() == finished(world, "value-iteration").values.tolist()

@@ -231,6 +231,8 @@ def test_policy_iterations_curves_follow_its_phases(user):
 def test_only_exact_values_are_called_converged(user):
     assert verdict(user.pick(user.window.side.header.algorithm, "mc-basic").keys("End")) == "The policy is stable"
     assert "step limit" in verdict(user.pick(user.window.side.header.algorithm, "sarsa").keys("End"))
+    ink = user.window.status.verdict.palette().text().color().name()
+    assert ink == user.studio.theme.faint and not user.window.status.message.isVisible()
 
 
 def test_a_cells_value_is_plotted_over_the_run(user):
