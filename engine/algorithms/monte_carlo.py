@@ -218,14 +218,17 @@ class MCExploringStarts(_MonteCarlo):
 class MCEpsilonGreedy(_MonteCarlo):
     name = "mc-epsilon-greedy"
     title = later("MC ε-greedy")
-    summary = later("Explores with ε-greedy actions, so episodes need not start everywhere, and averages the returns.")
+    summary = later(
+        "Explores with ε-greedy actions, and averages the returns. "
+        "The tuned settings also use exploring starts; the textbook's begin at the start."
+    )
     settings = (
         ALPHA.with_default(1.0),
         ALPHA_DECAY.with_default(4.0),
         EPSILON,
         EPSILON_DECAY.with_default(50.0),
-        STARTS,
-        _RANDOM_FIRST_ACTION,
+        replace(STARTS, common=True),
+        replace(_RANDOM_FIRST_ACTION, common=True),
         *_SHARED_SETTINGS,
     )
     textbook: ClassVar[Mapping[str, Value]] = {

@@ -76,6 +76,8 @@ def _print_summary(results: Results) -> None:
     for index, entrant in enumerate(comparison.entrants):
         scores = {"overall": _with_reach(overall, index), "end": _with_reach(at_end, index)}
         print(" ", tr("{run}: {overall} on average, {end} at the end", run=_printable(entrant.label), **scores))
+    if differences := comparison.other_differences:
+        print(_printable(differences))
 
 
 def _with_reach(summary: Summary, index: int) -> str:

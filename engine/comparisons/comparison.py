@@ -2,18 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 from msgspec import structs
 
-from engine.algorithms.base import Algorithm
-from engine.algorithms.catalogue import CATALOGUE, find
+from engine.algorithms.catalogue import find
 from engine.algorithms.planning import Planner
-from engine.algorithms.settings import Settings, Value
+from engine.algorithms.settings import Settings
 from engine.arrays import Ints
 from engine.comparisons.axes import Axis, axes_of
-from engine.comparisons.contenders import MAX_CONTENDERS, Contender, Entrant, Sweep, entrants_of
+from engine.comparisons.contenders import MAX_CONTENDERS, Contender, Entrant, Sweep, entrants_of, unlabelled_differences
 from engine.comparisons.scores import BY_EPISODE, MEASURES, Measure, episode_points, error_label
 from engine.files.diagnosis import fail
 from engine.language import later, tr
@@ -79,6 +78,11 @@ class Comparison:
         in_turn = sorted(range(len(owners)), key=lambda index: index - owners.index(owners[index]))
         return self.grids or tuple(sorted(in_turn[:MAX_CONTENDERS]))
 
+    @property
+    def other_differences(self) -> str:
+        """The settings that differ and that the labels do not give."""
+        return unlabelled_differences(self.entrants, self.sweep)
+
     def spelled_out(self) -> list[Contender]:
         """The contenders with every setting, which gives the same runs whatever the defaults are."""
         settings = {each.contender: dict(each.settings) for each in reversed(self.entrants)}
@@ -139,12 +143,6 @@ def with_contenders(old: Comparison, contenders: Sequence[Contender], sweep: Swe
     )
 
 
-def shared_settings(source: Algorithm[Any], target: Algorithm[Any], settings: Settings) -> dict[str, Value]:
-    """Those of one method's settings that mean the same to another. Across families none do: α = 1 is MC's average."""
-    offered = [each.with_default(0) for each in target.settings if source.group == target.group]
-    return {each.name: settings[each.name] for each in source.settings if each.with_default(0) in offered}
-
-
 def starting_from(world: World, algorithm: str, settings: Settings, seed: int = 0) -> Comparison:
     """A first comparison for someone who has one run: that run against the method usually held against it."""
     own = find(algorithm)
@@ -156,8 +154,8 @@ def starting_from(world: World, algorithm: str, settings: Settings, seed: int = 
     if plans and own.predicts:
         rival = Contender(algorithm, {**settings, "in_place": not settings.get("in_place")})
     else:
-        other = CATALOGUE[next(name for name in rivals if name != algorithm)]
-        rival = Contender(other.name, shared_settings(own, other, settings))
+        # On its own defaults: the ε = 1 that suits Q-learning would ruin Sarsa.
+        rival = Contender(next(name for name in rivals if name != algorithm))
     contenders = Contender(algorithm, dict(settings)), rival
     entrants = entrants_of(world, contenders, None)
     axis = axes_for(entrants)[0]

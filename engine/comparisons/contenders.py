@@ -179,6 +179,23 @@ def _family_names(entrants: Sequence[Entrant], contenders: Sequence[Contender], 
     return [f"{name} ({index + 1})" if names.count(name) > 1 else name for index, name in enumerate(names)]
 
 
+def unlabelled_differences(entrants: Sequence[Entrant], sweep: Sweep | None) -> str:
+    """A label compares settings only within one algorithm, and one that the user wrote compares nothing."""
+    families = {each.family: facts(each) for each in entrants}
+    lines = []
+    for family, own in families.items():
+        differing = [
+            fact
+            for key, fact in own.items()
+            if any(other.get(key, fact) != fact for other in families.values())
+            and not (sweep and key == sweep.setting)
+            and fact not in family
+        ]
+        if differing:
+            lines.append(tr("{run}: {settings}.", run=family, settings=", ".join(differing)))
+    return " ".join(lines)
+
+
 def facts(entrant: Entrant) -> dict[str, str]:
     """Each of its settings and rules, in words."""
     found = {}

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QLineEdit, QPushButton, QScro
 
 from engine.algorithms.catalogue import find
 from engine.algorithms.settings import Setting, Value, resolve
-from engine.comparisons.comparison import Comparison, shared_settings, with_contenders
+from engine.comparisons.comparison import Comparison, with_contenders
 from engine.comparisons.contenders import MAX_CONTENDERS, Contender, Sweep, listed_values, sweepable
 from engine.errors import InputError
 from engine.language import tr
@@ -19,7 +19,7 @@ from gui.actions import action, button_for
 from gui.controls import Choice, NumberField
 from gui.dialogs.forms import FormDialog
 from gui.document import Document
-from gui.panels.method import algorithm_choice, preset_in_use, preset_names
+from gui.panels.method import algorithm_choice, preset_in_use, preset_names, settings_after_switch
 from gui.panels.rules import Rules
 from gui.panels.settings_form import SettingsForm
 from gui.studio import Studio
@@ -100,12 +100,8 @@ class Column(QFrame):
         self.preset.show_value(preset_in_use(self._algorithm, self._settings))
 
     def _on_algorithm(self, name: str) -> None:
-        """Settings that were not the defaults carry over where they fit, so that only the method changes."""
-        old, self._algorithm = self._algorithm, find(name)
-        is_own = preset_in_use(old, self._settings) != "default"
-        self._settings = resolve(
-            self._algorithm.settings, shared_settings(old, self._algorithm, self._settings) if is_own else {}
-        )
+        self._settings = settings_after_switch(self._algorithm, self._settings, find(name))
+        self._algorithm = find(name)
         self._build_form()
         self.algorithm_changed.emit()
 

@@ -40,7 +40,9 @@ def figure_of(bench: Bench) -> Figure:
     distinct = set(rules.values())
     notes = [*distinct] if len(distinct) == 1 else [f"{letter}: {summary}" for letter, summary in rules.items()]
     body = Figure(draw, QSize(_WIDTH, grids_height + 8 + curves.size.height()))
-    return captioned(body, theme, bench.title, [moment], [chart_notes(bench, chart), *notes])
+    return captioned(
+        body, theme, bench.title, [moment], [chart_notes(bench, chart), bench.comparison.other_differences, *notes]
+    )
 
 
 def _draw_pane(painter: QPainter, pane: Pane, rect: QRectF) -> None:

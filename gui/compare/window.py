@@ -34,6 +34,7 @@ class CompareWindow(BaseWindow):
         self.showing, self.grids = Showing(bench, self), Grids(bench)
         self.transport, self.curves = Transport(bench, self), Curves(bench)
         self.title, self.notes, self.readout = one_line(), text_label(), one_line()
+        self.differences = text_label(faint=True)
         self._rules = text_label(faint=True, wraps=False)
         self.edit = action(self, tr("Contenders…"), self._edit_contenders, "Ctrl+E", image="tune-variant")
         self._fill_menus()
@@ -51,7 +52,7 @@ class CompareWindow(BaseWindow):
         top.setLayout(row(self.title, edit, self.showing, spacing=12))
         self.notes.setMaximumHeight(self.fontMetrics().lineSpacing() * 3)
         splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
-        for parts in ((top, self.notes, self.grids), (self.transport, self.curves)):
+        for parts in ((top, self.notes, self.differences, self.grids), (self.transport, self.curves)):
             splitter.addWidget(stacked(QVBoxLayout(), *parts, spacing=3, margins=(6, 3, 6, 0)))
         splitter.setStretchFactor(0, 3)
         splitter.setStretchFactor(1, 2)
@@ -119,6 +120,8 @@ class CompareWindow(BaseWindow):
         self.title.setText(bench.title)
         self.notes.setText(bench.playback.problem or bench.comparison.notes)
         self.notes.setVisible(bool(self.notes.text()))
+        self.differences.setText(bench.comparison.other_differences)
+        self.differences.setVisible(bool(self.differences.text()))
         is_shared = all(each.world is world for each in bench.comparison.entrants)
         self._rules.setText(rules_summary(world) if is_shared else tr("Point at a grid's name to see its rules."))
         for each in self._exports:

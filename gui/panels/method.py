@@ -44,6 +44,14 @@ def preset_in_use(algorithm: Algorithm[Any], settings: Settings) -> str:
     return next((name for name, values in _presets(algorithm).items() if values == settings), "own")
 
 
+def settings_after_switch(old: Algorithm[Any], settings: Settings, new: Algorithm[Any]) -> dict[str, Value]:
+    """Another method starts on its own defaults, or on the textbook's for whoever has asked for those."""
+    if new is old:
+        return dict(settings)
+    wants_textbook = old.textbook and preset_in_use(old, settings) == "textbook"
+    return resolve(new.settings, new.textbook if wants_textbook else {})
+
+
 def preset_names() -> dict[str, str]:
     return {"default": tr("Tuned settings"), "textbook": tr("Textbook settings"), "own": tr("Your settings")}
 

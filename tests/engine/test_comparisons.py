@@ -19,6 +19,7 @@ from engine.comparisons.lockstep import Lockstep, difference
 from engine.comparisons.results import Results, summarise
 from engine.comparisons.seeds import run_seeds
 from engine.errors import Cancelled, InputError
+from engine.files.examples import example
 from engine.runs.run import Run
 from engine.view import View
 from main import main
@@ -109,6 +110,18 @@ def test_any_run_makes_a_first_comparison(name):
     assert comparison.entrants[0].algorithm.name == name
     assert len({each.label for each in comparison.entrants}) == 2
     assert np.isfinite(run_seeds(replace(comparison, length=20, seeds=1)).scores).all()
+
+
+def test_a_rival_has_its_own_defaults_and_every_difference_is_told():
+    comparison = starting_from(
+        example("sb-ex6.6-cliff").world, "q-learning", resolve(CATALOGUE["q-learning"].settings, {})
+    )
+    assert comparison.entrants[1].settings == resolve(CATALOGUE["sarsa"].settings, {})
+    assert comparison.other_differences == (
+        "Q-learning: α halves after = 50, ε = 1 at first, ε halves after = 500, Episode length = 100. "
+        "Sarsa: α halves after = 100, ε = 0.1 at first, ε halves after = 2000, Episode length = automatic."
+    )
+    assert run_seeds(replace(comparison, seeds=2)).scores.max() < 200  # With ε = 1, Sarsa's error is 60,000.
 
 
 def test_a_sweep_of_value_iteration_is_one_backup_a_state():

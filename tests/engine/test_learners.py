@@ -110,3 +110,13 @@ def test_a_learner_adapts_when_the_goal_moves(name):
 def test_monte_carlo_control_halves_its_episodes_where_discounted_returns_are_noisy(name, gamma, slip, moves):
     run = Run(make(["S..G"], gamma=gamma, slip=slip), name)
     assert run.algorithm.episode_length(run.task) == moves
+
+
+def test_mc_epsilon_greedy_starts_where_its_summary_says():
+    world, method = make(["S...G"]), CATALOGUE["mc-epsilon-greedy"]
+    assert "tuned settings also use exploring starts; the textbook's begin at the start" in method.summary
+    for settings, cells in (({}, {0, 1, 2, 3}), (method.textbook, {0})):
+        runs = [Run(world, method.name, settings, seed) for seed in range(40)]
+        for run in runs:
+            run.advance("steps")
+        assert {int(state_part(run.state, "moves")[0]["cell"]) for run in runs} == cells

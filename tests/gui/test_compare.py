@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QApplication
 from engine.comparisons.contenders import Sweep
 from engine.comparisons.file import READY_MADE, open_comparison, ready_made, save_comparison
 from engine.comparisons.seeds import run_seeds
+from engine.files.opened import SavedRun
 from engine.runs.run import Run
 from gui.canvas.frame import SMALLEST_FOR_NUMBERS
 from gui.compare.feature import comparing, show_ready_made
@@ -235,6 +236,20 @@ def test_the_present_world_is_compared_and_its_contenders_edited(comparer, user)
     comparer.focus().keys("Ctrl+M").rest()
     assert [each.world.shape for each in comparer.snapshots] == [(1, 4)] * 2
     assert comparer.snapshots[1].world.gamma == 0.5
+
+
+def test_a_contender_that_changes_method_takes_its_defaults_and_the_differences_are_in_sight(comparer, user):
+    user.open(make(["S.G"]), SavedRun("q-learning", {"alpha": 0.3})).keys("Ctrl+M")
+    assert "ε = 1 at first" in comparer.focus().window.differences.text() and comparer.window.differences.isVisible()
+
+    def edit(dialog):
+        choose(dialog.columns[0].algorithm, "expected-sarsa")
+        QTest.mouseClick(dialog.ok, LEFT)
+
+    with comparer.answering(edit):
+        comparer.keys("Ctrl+E")
+    assert comparer.window.bench.comparison.entrants[0].settings["epsilon"] == 0.1
+    assert not comparer.window.differences.isVisible()
 
 
 def test_a_setting_is_swept_and_a_bad_list_is_explained(comparer):
