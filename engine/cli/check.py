@@ -13,10 +13,12 @@ from engine.cli.watching import progress
 from engine.cli.world_argument import add_file, load
 from engine.errors import InputError
 from engine.files.atomic import refuse_overwriting
-from engine.files.reading import as_text, reading
-from engine.homework.answer import KINDS, size_limit
+from engine.files.reading import reading
+from engine.homework.answer import KINDS
 from engine.homework.checker import Checker
+from engine.homework.finding import size_limit
 from engine.homework.reference import MAX_SWEEPS, Question
+from engine.homework.sources import text_of
 from engine.homework.verdict import Marked, Verdict, marks_csv, save_marks, tally
 from engine.language import tr
 from engine.world.world import LETTERS
@@ -81,7 +83,7 @@ def _expanded(names: Sequence[str]) -> Iterator[str]:
 def _piped(checker: Checker, limit: int) -> Marked:
     try:
         with reading(tr("standard input")):
-            return Marked("-", checker.check(as_text(sys.stdin.buffer.read(4 * limit + 4))))
+            return Marked("-", checker.check(text_of(sys.stdin.buffer.read(4 * limit + 4), limit)))
     except InputError as error:
         return Marked("-", None, str(error))
 
@@ -125,6 +127,7 @@ def _as_data(file: Marked) -> dict[str, object]:
         **data,
         "message": verdict.headline,
         "table": verdict.kind,
+        "line": verdict.line,
         "wrong_cells": sorted(difference.position for difference in verdict.differences()),
         "largest_error": json_number(verdict.largest_error),
         "allowed": verdict.marks.allowed,

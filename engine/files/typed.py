@@ -3,7 +3,7 @@
 import csv
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from engine.errors import InputError
@@ -85,35 +85,61 @@ def fields_of(line: str, delimiter: str) -> list[str]:
     return [field.strip() for field in fields]
 
 
-def bracketed(text: str) -> Iterator[list[Row]]:
-    """Each list or printed array in the text, as its innermost lists. Flat lists that follow each other are one."""
+class Group(NamedTuple):
+    """One outermost pair of brackets."""
+
+    rows: list[Row]  # its innermost lists
+    before: str  # the text since the group before it
+    last_line: int
+
+    @property
+    def lead(self) -> str:
+        return self.before.rpartition("\n")[2]
+
+
+def bracket_groups(text: str) -> Iterator[Group]:
     text = _PYTHON_WRAPPER.sub(r"\1", text)
     rows: list[Row] = []
-    depth, opened, last, line = 0, False, 0, 1
+    before, depth, opened, last, line = "", 0, False, 0, 1
     for bracket in _BRACKET.finditer(text):
         between, last = text[last : bracket.start()], bracket.end()
-        if bracket[0] == "[":
-            if not depth and rows and between.strip(' \t\n,;"'):
-                yield rows
-                rows = []
-            depth, opened = depth + 1, True
-        elif depth:
-            if opened:
-                items = _ITEM.findall(re.sub(r"(?<=,)[ \t]+#[^\n'\"]*\n", "\n", between))
-                rows.append(Row(line, ["".join(item) for item in items]))
-            depth, opened = depth - 1, False
+        if bracket[0] == "]" and depth and opened:
+            items = _ITEM.findall(re.sub(r"(?<=,)[ \t]+#[^\n'\"]*\n", "\n", between))
+            rows.append(Row(line, ["".join(item) for item in items]))
         line += between.count("\n")
+        if bracket[0] == "[":
+            before, depth, opened = before if depth else between, depth + 1, True
+        elif depth:
+            depth, opened = depth - 1, False
+            if not depth:
+                yield Group(rows, before, line)
+                rows = []
     if depth:
         raise InputError(tr("line {line}: a closing bracket is missing; the text may be cut off", line=line))
-    if rows:
-        yield rows
+
+
+def joined_groups(groups: Iterable[Group]) -> Iterator[list[Group]]:
+    """Lists that follow each other with no word between them may be the rows of one table."""
+    run: list[Group] = []
+    for group in groups:
+        if run and group.before.strip(' \t\n,;"'):
+            yield run
+            run = []
+        run.append(group)
+    if run:
+        yield run
+
+
+def bracketed(text: str) -> Iterator[list[Row]]:
+    """Each list or printed array in the text, as its innermost lists."""
+    return ([row for group in run for row in group.rows] for run in joined_groups(bracket_groups(text)))
 
 
 def spelled_number(field: str) -> str | None:
     """The field as `float` reads it, or None if it is no number. A comma within a field is a decimal comma."""
     if _NUMBER.fullmatch(field):  # Nearly all are, and there may be a million.
         return field
-    text = field.lower().removeprefix("'").replace("∞", "inf").replace(r"\infty", "inf")
+    text = field.lower().lstrip("'=~").replace("∞", "inf").replace(r"\infty", "inf")
     if re.fullmatch(r"[-+]?\d{1,3}(,\d{3})+\.\d*|[-+]?\d{1,3}(,\d{3}){2,}", text):
         text = text.replace(",", "")
     elif re.fullmatch(r"[-+]?\d{1,3}([. ]\d{3})+,\d*", text):

@@ -1,7 +1,6 @@
 """Checks answers to one question about one world. docs/homework.md gives the rules."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -10,11 +9,15 @@ import numpy as np
 
 from engine.errors import InputError
 from engine.exact.iteration import Checkpoint
-from engine.files.reading import as_text, file_bytes, reading
-from engine.homework.answer import Answer, read_answer, size_limit
-from engine.homework.marking import Marks, mark, stranded
+from engine.files.reading import file_bytes, reading
+from engine.homework.answer import KINDS, Answer
+from engine.homework.choosing import choose, values_or_policy
+from engine.homework.finding import find_tables, size_limit
+from engine.homework.headings import heading_of
+from engine.homework.marking import Marks, acceptable_actions, mark, stranded
 from engine.homework.mistakes import Mistakes
 from engine.homework.reference import Question, Reference
+from engine.homework.sources import text_of
 from engine.homework.verdict import Greedy, Marked, Verdict
 from engine.language import tr
 from engine.mdp.bellman import best_actions
@@ -23,9 +26,8 @@ from engine.world.world import World
 
 
 def answer_text(path: Path | str, world: World) -> str:
-    """A title in an old encoding does no harm, so such bytes are not refused."""
     with reading(path):
-        return as_text(file_bytes(path, size_limit(world)))
+        return text_of(file_bytes(path, size_limit(world)), size_limit(world))
 
 
 class Checker:
@@ -37,17 +39,24 @@ class Checker:
         self._reference = Reference(mdp, question, checkpoint)
         self._mistakes = Mistakes(self._reference)
 
-    def check(self, text: str) -> Verdict:
-        reference = self._reference
-        readings = read_answer(text, self._world, self._question.kind, self._checkpoint)
+    def check(self, text: str, name: str = "") -> Verdict:
+        """`name` is the file's, which serves as the heading of a lone table."""
+        reference, found = self._reference, find_tables(text, self._world, self._checkpoint)
+        if len(found.tables) == 1 and not found.tables[0].heading.subject and heading_of(name).subject in KINDS:
+            found.tables[0].heading = heading_of(name)
+        choice = choose(found, reference)
+        readings = choice.readings
         marked = sorted(((each, mark(each, reference)) for each in readings), key=lambda pair: pair[1].cells.sum())
         answer, marks = marked[0]
         mistakes: list[str] = []
         if marks.wrong.any():
             # Of several readings, the one that a mistake explains is the one that was meant.
-            explained = ((*pair, found) for pair in marked if (found := self._mistakes.matching(*pair)))
+            explained = ((*pair, named) for pair in marked if (named := self._mistakes.matching(*pair)))
             answer, marks, mistakes = next(explained, (answer, marks, []))
-            mistakes = mistakes or list(self._as_policy(text, answer))
+            if choice.is_assumed and any(
+                not mark(each, reference).wrong.any() for each in choice.table.readings["policy"]
+            ):
+                raise values_or_policy(choice.table)
         elif answer.kind == "policy" and (lost := stranded(answer.table > 0, reference)).any():
             marks = marks._replace(wrong=lost[:, None] & (answer.table > 0))
             mistakes = [
@@ -56,23 +65,16 @@ class Checker:
         if answer.transposed:
             mistakes.insert(0, tr("The table is transposed. It was compared with rows and columns exchanged."))
         greedy, greedy_notes = self._greedy(answer) if answer.kind == "q" else (None, [])
-        notes = (*greedy_notes, *self._notes(answer, marks))
-        return Verdict(reference, answer, marks, greedy, tuple(mistakes), notes)
+        notes = (*greedy_notes, *self._notes(answer, marks), *choice.sentences())
+        return Verdict(reference, answer, choice.table.line, marks, greedy, tuple(mistakes), notes)
 
     def check_file(self, path: Path | str) -> Marked:
         try:
             text = answer_text(path, self._world)
             with reading(path):
-                return Marked(str(path), self.check(text))
+                return Marked(str(path), self.check(text, Path(path).stem))
         except InputError as error:
             return Marked(str(path), None, str(error))
-
-    def _as_policy(self, text: str, answer: Answer) -> Iterator[str]:
-        if self._question.kind is None and answer.kind != "policy":
-            with suppress(InputError):
-                policies = read_answer(text, self._world, "policy", self._checkpoint)
-                if any(each.line == answer.line and not mark(each, self._reference).wrong.any() for each in policies):
-                    yield tr("It was read as values. If it is a policy, say so: as a policy it is right.")
 
     @cached_property
     def _optimum(self) -> Reference:
@@ -82,7 +84,7 @@ class Checker:
 
     def _greedy(self, answer: Answer) -> tuple[Greedy, list[str]]:
         choosing = (self._world.can_act & ~self._world.ends_episode).ravel()
-        greedy, best = best_actions(answer.table), self._optimum.best
+        greedy, best = best_actions(answer.table), acceptable_actions(self._optimum)
         if wrong := np.count_nonzero(choosing & ~(greedy & best).any(axis=1)):
             return "not optimal", [
                 tr("Its greedy policy is not optimal: it errs in {count:,} of the cells.", count=wrong)
@@ -108,9 +110,5 @@ class Checker:
         if answer.first_number is not None:
             names = enumerate(self._world.rules.actions, answer.first_number)
             yield tr("Numbers were read as {actions}.", actions=", ".join(f"{n} = {name}" for n, name in names))
-        if answer.tables > 1:
-            yield tr(
-                "There are {count} tables; the one at line {line} was checked.", count=answer.tables, line=answer.line
-            )
         if exact and exact.message:
             yield exact.message

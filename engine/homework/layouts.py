@@ -38,11 +38,13 @@ class Fitter:
         counts = [len(row.fields) for row in block.rows]
         if sum(counts) < self._fewest:
             return []
-        fields = np.array([field for row in block.rows for field in row.fields], object)
+        fields = np.array(block.fields, object)
         if len(set(counts)) > 1:
             return list(self._of_ragged(counts))
         at = np.arange(len(fields)).reshape(len(counts), -1)
-        names = np.array(([""] * counts[0] + block.heading)[-counts[0] :], object)
+        # A word above a grid is its title, and not the name of its last column.
+        columns = block.columns if len(block.columns) > 1 or counts[0] <= 2 else []
+        names = np.array(([""] * counts[0] + columns)[-counts[0] :], object)
         written = (fields[at] != "").any(axis=0)
         choices = (
             [(at, names)] if written.all() or not written.any() else [(at, names), (at[:, written], names[written])]

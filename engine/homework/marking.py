@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arrays import Floats, Mask
-from engine.exact.solver import evaluate
+from engine.exact.solver import ACCURACY, evaluate
 from engine.homework.answer import Answer
 from engine.homework.reference import Reference
 
@@ -70,8 +70,14 @@ def mark(answer: Answer, reference: Reference) -> Marks:
 
 
 def acceptable_actions(reference: Reference) -> Mask:
-    tolerance = reference.question.tolerance
-    return reference.best | (_losses(reference) <= tolerance) if tolerance else reference.best
+    """Those that tie for best, or lose too little for values that are right to tell."""
+    tolerance, gamma = reference.question.tolerance, reference.mdp.model.gamma
+    slack: Floats | float = tolerance or 0.0
+    if tolerance is None and reference.exact:
+        # Far from the goal every loss is tiny, so there it must also be less than half of a wasted step's.
+        size = np.nan_to_num(abs(reference.values[:-1, None]), posinf=0.0)
+        slack = np.minimum(2 * ACCURACY, size * ((1 - gamma) / 2 if gamma < 1 else _NOISE))
+    return reference.best | (_losses(reference) <= slack)
 
 
 def _losses(reference: Reference) -> Floats:
@@ -98,7 +104,8 @@ def stranded(chosen: Mask, reference: Reference) -> Mask:
         return nowhere
     chosen = np.vstack([chosen, chosen[:1]])
     chosen[~chosen.any(axis=1)] = True
-    if chosen[mdp.model.acting, exact.policy[mdp.model.acting]].all() or (chosen & ~exact.best)[mdp.model.acting].any():
+    acting = mdp.model.acting
+    if chosen[acting, exact.policy[acting]].all() or (chosen[acting] & ~acceptable_actions(reference)[acting]).any():
         return nowhere
     earned = evaluate(mdp, chosen / chosen.sum(axis=1, keepdims=True), reference.checkpoint).values
     enough = exact.values - 1e-4 * max(reference.scale, 1.0)

@@ -45,6 +45,7 @@ class Difference(NamedTuple):
 class Verdict:
     reference: Reference
     answer: Answer
+    line: int  # where its table begins
     marks: Marks
     greedy: Greedy | None  # of a table of Q
     mistakes: tuple[str, ...]

@@ -33,6 +33,7 @@ from gui.widgets import ask, described, row, text_label
 MOST_EDITED = 200_000
 _RESULTS = {"right": later("correct"), "wrong": later("incorrect"), "unreadable": later("unreadable")}
 _TITLE_BAR = 30
+_PATTERNS = "*.csv *.xlsx *.npy *.npz *.tsv *.txt *.json *.md *.tex *.out *.log"
 
 
 def _files_in(data: QMimeData) -> list[Path]:
@@ -136,7 +137,7 @@ class CheckDialog(QDialog):
             text = answer_text(paths[0], self._studio.world) if len(paths) == 1 else ""
         except InputError:
             text = ""  # The list of files gives the cause.
-        if 0 < len(text) <= MOST_EDITED and "\0" not in text:
+        if 0 < len(text) <= MOST_EDITED:
             self._replace_text(text)
         else:
             self.desk.set_files(sorted(paths))
@@ -157,7 +158,7 @@ class CheckDialog(QDialog):
 
     def _open(self) -> None:
         folder = self.desk.paths[0].parent if self.desk.paths else suggested_path(self._studio, ".csv").parent
-        kinds = f"{tr('Tables')} (*.csv *.tsv *.txt *.json *.md *.tex *.out *.log);;{tr('All files')} (*)"
+        kinds = f"{tr('Tables')} ({_PATTERNS});;{tr('All files')} (*)"
         if names := QFileDialog.getOpenFileNames(self, tr("Open answers"), str(folder), kinds)[0]:
             self.take_files([Path(name) for name in names])
 

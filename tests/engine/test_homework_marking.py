@@ -44,7 +44,7 @@ def test_an_iteration_may_start_from_other_values():
     world = make([".#.G"])  # Nothing pays in the first cell, so its start fades only by γ.
     assert check(world, written(iterate(world, 1e-3, start=1.0)[0])).is_right
     assert not check(world, written(iterate(world, 1e-2, start=1.0)[0])).is_right
-    assert not check(make(["S....G"], gamma=0.999), written([1, 1, 1, 1, 1, 0])).is_right
+    assert not check(make(["S....G"], gamma=0.999), written([1, 1, 1, 1, 1, 0]), "v").is_right
 
 
 @pytest.mark.parametrize("seed", range(30))
@@ -82,7 +82,7 @@ def test_few_digits_do_not_excuse_a_wrong_table():
     assert check(ZHAO, str(ZHAO_PRINTED).replace("5.6", "5.7")).wrong.sum() == 1
     assert check(ZHAO, written(V).replace("6.480000", "6")).wrong.sum() == 3
     assert check(ZHAO, written(V).replace("6.480000", "6.5")).is_right
-    assert "too few digits" in check(LAKE, written(iterate(LAKE)[0], "{:.0f}")).notes[0]
+    assert "too few digits" in check(LAKE, written(iterate(LAKE)[0], "{:.0f}"), "v").notes[0]
 
 
 def test_a_tolerance_replaces_both_allowances():
@@ -159,7 +159,6 @@ MISTAKES = [
     (WIDE, iterate(WIDE)[0] + WIDE.is_goal, {}, "Only cells that end the episode"),
     (SUTTON, iterate(SUTTON, painted=True)[0], {}, "uniformly random"),
     (SUTTON, iterate(SUTTON)[0], {"painted": True}, "the optimum instead"),
-    (ZHAO, Q.argmax(axis=1), {}, "as a policy it is right"),
 ]
 
 

@@ -1,6 +1,7 @@
 """Every form of a table gives the same entries, or a message that names the place."""
 
 import json
+from collections import defaultdict
 
 import numpy as np
 import pytest
@@ -8,7 +9,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engine.errors import InputError
-from engine.homework.answer import read_answer
 from tests.engine.homework import AIMA, AIMA_PRINTED, ZHAO, check, iterate, written
 from tests.engine.worlds import make, random_world
 
@@ -61,6 +61,16 @@ V_FORMS = {
     "a dictionary of states": json.dumps(dict(enumerate(V.ravel().tolist()))),
     "cells and values": "\n".join(f"State {cell}: {V[cell]:.4f}" for cell in CELLS),
     "the last of a log": f"k = 1\n{written(V / 2)}\nk = 2\n{written(V)}\npolicy\n{written(CHOSEN, '{}')}",
+    "about equal": written(FLAT, row="v*(s{n}) ≈ {cells}"),
+    "about equal, in a grid": written(V, "≈{:.3f}"),
+    "with the working": written(FLAT, row="v(s{n}) = 0 + 1 × {cells} ≈ {cells}"),
+    "pandas' print of named rows": "  col 1  col 2  col 3  col 4  col 5\n"
+    + written(V, between=" ", row="row {n} {cells}"),
+    "pandas' print of named states": written(FLAT, row="state {i}    {cells}") + "\ndtype: float64",
+    "a dictionary of rows": str({r: dict(enumerate(row)) for r, row in enumerate(V.tolist())}),
+    "a dictionary in a dictionary": str(
+        {"gamma": 0.9, "V": {c: V[c] for c in CELLS}, "pi": {c: CHOSEN[c] for c in CELLS}}
+    ),
     "tables between gaps": f"{written(V / 2)}\n\n{written(V)}",
 }
 Q_FORMS = {
@@ -79,6 +89,16 @@ Q_FORMS = {
         {(cell, name): Q[s, a] for s, cell in enumerate(CELLS) for a, name in enumerate(NAMES)}
     ),
     "equations": "\n".join(f"q(s{s + 1}, a{a + 1}) = {Q[s, a]}" for s, a in np.ndindex(Q.shape)),
+    "dictionaries in any order": str(
+        {c: dict(list(zip(NAMES, Q[s], strict=True))[:: (-1) ** s]) for s, c in enumerate(CELLS)}
+    ),
+    "dictionaries of numbers": json.dumps(
+        {f"s{s + 1}": dict(enumerate(q)) for s, q in enumerate(Q.tolist())}, indent=1
+    ),
+    "defaultdict": str(defaultdict(dict, {s: defaultdict(float, enumerate(q)) for s, q in enumerate(Q)})),
+    "pandas' print with a named index": " ".join(NAMES[::-1])
+    + "\nstate\n"
+    + written(Q[:, ::-1], between=" ", row="{i} {cells}"),
     "a dictionary of dictionaries": str(
         {s: dict(zip(NAMES[::-1], q[::-1], strict=True)) for s, q in enumerate(Q.tolist())}
     ),
@@ -106,6 +126,8 @@ POLICY_FORMS = {
     "one-hot": str(np.eye(5)[CHOSEN.ravel()]),
     "ε-greedy chances": written(0.02 + 0.9 * np.eye(5)[CHOSEN.ravel()]),
     "a dictionary": str({cell: NAMES[CHOSEN[cell]] for cell in CELLS}),
+    "a dictionary of chances": str({cell: {NAMES[CHOSEN[cell]]: 1.0} for cell in CELLS}),
+    "chances by number": str({s: {int(a): 1.0} for s, a in enumerate(CHOSEN.flat)}),
     "after the values": f"V\n{written(V)}\nPolicy\n{spelled('↑→↓←○')}",
 }
 
@@ -173,7 +195,7 @@ def test_a_border_of_walls_may_be_left_out():
 )
 def test_what_cannot_be_read_is_named(text, kind, message):
     with pytest.raises(InputError) as refusal:
-        read_answer(text, ZHAO, kind)
+        check(ZHAO, text, kind)
     assert message in str(refusal.value)
 
 
