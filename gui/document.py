@@ -5,6 +5,8 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
+from engine.algorithms.settings import Settings
+from engine.files.opened import SavedRun
 from engine.language import tr
 from engine.world.patch import Patch
 from engine.world.world import World
@@ -28,7 +30,10 @@ class _Edit(QUndoCommand):
 class Document(QObject):
     """A drag shows its worlds with `preview`, and ends with `commit` or `cancel`. It is one undo step."""
 
-    changed = Signal()
+    changed = Signal()  # `world` is new
+    began = Signal()  # a change, which has yet to be made
+    ended = Signal(bool)  # with whether it was cancelled, which restores `world` without `changed`
+    marked = Signal()  # `is_modified` or `run` may be new
 
     def __init__(self, world: World, path: Path | None = None, source: Path | None = None) -> None:
         super().__init__()
@@ -36,11 +41,16 @@ class Document(QObject):
         self.path = path  # where Save writes
         self.source = source or path  # where it came from, which an export must not overwrite
         self.stamp = file_stamp(path)
+        self.run = self._run_on_disk = SavedRun()
+        self.own_settings: dict[str, Settings] = {}  # by algorithm, for when the user comes back to it
+        self._is_changing = False
         self.undo_stack = QUndoStack(self)
+        self.undo_stack.cleanChanged.connect(self.marked)
 
     @property
     def is_modified(self) -> bool:
-        return not self.undo_stack.isClean()
+        """Trying algorithms on a world that has no file is not worth a question."""
+        return not self.undo_stack.isClean() or (self.path is not None and self.run != self._run_on_disk)
 
     @property
     def is_previewing(self) -> bool:
@@ -56,25 +66,48 @@ class Document(QObject):
 
     def preview(self, world: World) -> None:
         if world is not self.world:
-            self.world = world
-            self.changed.emit()
+            if not self._is_changing:
+                self._is_changing = True
+                self.began.emit()
+            self._show(world)
 
     def commit(self, text: str) -> None:
         before, self.settled = self.settled, self.world
         if before != self.world:
             self.undo_stack.push(_Edit(self, text, before, self.world))
+        self._end(is_cancelled=False)
 
     def cancel(self) -> None:
-        self.preview(self.settled)
+        self.world = self.settled
+        self._end(is_cancelled=True)
 
     def settle(self, world: World) -> None:
         self.settled = world
-        self.preview(world)
+        self._show(world)
+        self._end(is_cancelled=False)
+
+    def _show(self, world: World) -> None:
+        if world is not self.world:
+            self.world = world
+            self.changed.emit()
+
+    def _end(self, is_cancelled: bool) -> None:
+        if self._is_changing:
+            self._is_changing = False
+            self.ended.emit(is_cancelled)
+
+    def set_run(self, run: SavedRun, is_on_disk: bool = False) -> None:
+        if is_on_disk:
+            self._run_on_disk = run
+        if run != self.run:
+            self.run = run
+            self.marked.emit()
 
     def mark_saved(self, path: Path) -> None:
         self.path = self.source = path
-        self.stamp = file_stamp(path)
+        self.stamp, self._run_on_disk = file_stamp(path), self.run
         self.undo_stack.setClean()
+        self.marked.emit()
 
 
 def file_stamp(path: Path | None) -> tuple[int, int] | None:

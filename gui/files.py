@@ -115,8 +115,7 @@ class Files(QObject):
         return path is not None and self._write(document, path)
 
     def _write(self, document: Document, path: Path) -> bool:
-        studio, world = self._studio, document.world
-        run = studio.runner.saved_run if document is studio.document else studio.own_run
+        studio, world, run = self._studio, document.world, document.run
         with refusals_shown(self._window):
             wait_with_progress(self._window, tr("Saving…"), lambda _: save_world(path, world, run))
             document.mark_saved(path)

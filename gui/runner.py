@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Qt, Signal, Slot
@@ -12,7 +13,7 @@ from engine.algorithms.settings import Value, resolve
 from engine.errors import InputError
 from engine.files.opened import SavedRun
 from engine.runs.history import RecordedRun
-from engine.runs.player import Driven, Player, Setup, Timeline
+from engine.runs.player import Bookmark, Driven, Player, Setup, Timeline
 from engine.runs.snapshot import Snapshot
 from engine.runs.warm_up import EXACT
 from engine.view import View
@@ -22,6 +23,18 @@ from gui.worker import Order, Report, Worker
 
 USUAL_RATE = 10.0
 T = TypeVar("T")
+
+
+@dataclass
+class Standing:
+    """Where the run stood. The worker fills in its part when it gets to that order."""
+
+    world: World
+    run: SavedRun
+    run_number: int
+    unit: Unit
+    is_playing: bool
+    bookmark: Bookmark | None = None
 
 
 class Runner(QObject):
@@ -111,6 +124,27 @@ class Runner(QObject):
         self._run_serial = self._set_up(clears=True)
         self.set_pace(self.unit, self.rate)
         self.report = Report(self.report.serial)
+        self.reported.emit()
+
+    def standing(self) -> Standing:
+        standing = Standing(self._world, self.saved_run, self._run_number, self.unit, self.playing)
+        self._send(Order(lambda player: setattr(standing, "bookmark", player.bookmark())))
+        return standing
+
+    def return_to(self, standing: Standing) -> None:
+        """As if nothing had happened since."""
+        run, is_another_run = standing.run, standing.run_number != self._run_number
+        self._world, self._run_number, self.playing = standing.world, standing.run_number, standing.is_playing
+        self.algorithm, self.settings, self.seed = find(run.algorithm), dict(run.settings), run.seed
+
+        def go_back(player: Player) -> None:
+            assert standing.bookmark
+            player.return_to(standing.bookmark)
+
+        self._run_serial = self._setup_serial = self._send(Order(go_back, interrupts=True, clears=True))
+        self.set_pace(standing.unit, self.rate)
+        if is_another_run:
+            self.report = Report(self.report.serial)
         self.reported.emit()
 
     def _set_up(self, clears: bool = False) -> int:

@@ -22,7 +22,7 @@ from gui.canvas.kit import Kit
 from gui.document import Document
 from gui.jobs import stop_all_jobs
 from gui.preferences import Preferences
-from gui.runner import Runner
+from gui.runner import Runner, Standing
 from gui.theme import THEMES, Theme
 
 OPENING_EXAMPLE = "zhao-fig3.4a"
@@ -31,7 +31,7 @@ OPENING_EXAMPLE = "zhao-fig3.4a"
 @dataclass(frozen=True)
 class _SetAside:
     document: Document
-    run: SavedRun
+    standing: Standing
     view: View
 
 
@@ -40,6 +40,7 @@ class Studio(QObject):
 
     world_changed = Signal()  # `world` is new
     opened = Signal()  # `document` is new
+    unsaved_changed = Signal()  # whether `document` is modified, or its run
     gave_back = Signal()  # the user's own document is back
     view_changed = Signal()
     shown = Signal()  # `snapshot`, or the runner's report, is new
@@ -64,7 +65,10 @@ class Studio(QObject):
         self._instead: Snapshot | None = None
         self._aside: _SetAside | None = None
         self._visible = whole(self.world)
+        self._before_change: tuple[Standing, World, World] | None = None
         self._adopt(self.document)
+        self.document.set_run(self.runner.saved_run, is_on_disk=True)
+        self.runner.chosen.connect(self._note_run)
         self.runner.reported.connect(self._on_report)
 
     @property
@@ -82,48 +86,75 @@ class Studio(QObject):
         """The user's, even while a lesson has borrowed the window."""
         return self._aside.document if self._aside else self.document
 
-    @property
-    def own_run(self) -> SavedRun:
-        return self._aside.run if self._aside else self.runner.saved_run
-
     def open(self, opened: Opened, path: Path | None = None) -> None:
         """Replaces the document without asking."""
-        self._switch(Document(opened.world, path if opened.is_world_file else None, path), opened.run)
+        self._start(Document(opened.world, path if opened.is_world_file else None, path), opened.run, self.view)
 
     def borrow(self, opened: Opened, view: View) -> None:
-        """Shows another world, keeping the user's own with its undo steps until `give_back`."""
-        self._aside = self._aside or _SetAside(self.document, self.runner.saved_run, self.view)
-        self._switch(Document(opened.world), opened.run, view)
+        """Shows another world, keeping the user's own with its undo steps and its run until `give_back`."""
+        if not self._aside:
+            self.document.cancel()
+            self.runner.pause()
+            self._aside = _SetAside(self.document, self.runner.standing(), self.view)
+        self._start(Document(opened.world), opened.run, view)
 
     def give_back(self) -> None:
         if aside := self._aside:
             self._aside = None
-            self._switch(aside.document, aside.run, aside.view)
+            self._switch(aside.document)
+            self.runner.return_to(aside.standing)
+            self._announce(aside.view)
             self.gave_back.emit()
 
-    def _switch(self, document: Document, run: SavedRun | None, view: View | None = None) -> None:
+    def _start(self, document: Document, run: SavedRun | None, view: View) -> None:
+        self._switch(document)
+        self.runner.set_world(self.world, restart=True)
+        if run:
+            self.runner.choose(run.algorithm, run.settings, run.seed)
+        document.set_run(self.runner.saved_run, is_on_disk=True)
+        self._announce(view)
+
+    def _switch(self, document: Document) -> None:
         old = self.document
         old.cancel()
         self.select(None)
-        old.changed.disconnect(self._on_edit)
+        old.disconnect(self)
         self.undo_group.removeStack(old.undo_stack)
         if not (self._aside and self._aside.document is old):
             old.undo_stack.clear()
         self._adopt(document)
         self.world, self._instead, self.flagged, self.highlight = document.world, None, None, ()
         self._visible = Area(0, 0, 0, 0)
-        self.runner.set_world(self.world, restart=True)
-        if run:
-            self.runner.choose(run.algorithm, run.settings, run.seed)
-        self.show_view(view or self.view)
+
+    def _announce(self, view: View) -> None:
+        self.show_view(view)
         self.opened.emit()
         self.world_changed.emit()
 
     def _adopt(self, document: Document) -> None:
         self.document = document
         document.changed.connect(self._on_edit)
+        document.began.connect(self._on_began)
+        document.ended.connect(self._on_ended)
+        document.marked.connect(self.unsaved_changed)
         self.undo_group.addStack(document.undo_stack)
         self.undo_group.setActiveStack(document.undo_stack)
+
+    def _note_run(self) -> None:
+        self.document.set_run(self.runner.saved_run)
+
+    def _on_began(self) -> None:
+        self._before_change = self.runner.standing(), self.world, self.document.settled
+
+    def _on_ended(self, is_cancelled: bool) -> None:
+        """A drag that is given up, or that ends where it began, leaves the run as it was, its future included."""
+        assert self._before_change
+        (standing, shown, settled), self._before_change = self._before_change, None
+        if is_cancelled or (shown is settled and settled == self.document.world):
+            self.world = self.document.world if shown is settled else shown
+            self.runner.return_to(standing)
+            self.world_changed.emit()
+            self.shown.emit()
 
     def edit(self, text: str, world: World) -> None:
         """One undo step. Make `world` from `self.world`."""
@@ -151,6 +182,7 @@ class Studio(QObject):
     def _on_edit(self) -> None:
         settings, seed = self.run_settings()
         self.runner.settings, self.runner.seed = dict(settings), seed
+        self._note_run()
         if self.selection and self.selection.within(whole(self.document.world)) != self.selection:
             self.select(None)
         self.world, self._instead, self.flagged = self.document.world, None, None
@@ -230,4 +262,5 @@ class Studio(QObject):
         self.stop_threads()
         self.closed.emit()
         # Destroying an undo stack sends signals, to parts that may be gone by then.
-        self.undo_group.blockSignals(True)
+        for each in (self.undo_group, self.document, self.own_document):
+            each.blockSignals(True)

@@ -59,7 +59,7 @@ class MainWindow(BaseWindow):
         self._panel = studio.view.panel
         self.canvas.framed.connect(self.status.place_message)
         studio.view_changed.connect(self._follow_panel)
-        for signal in (studio.world_changed, studio.undo_group.cleanChanged, studio.said):
+        for signal in (studio.world_changed, studio.unsaved_changed, studio.said):
             signal.connect(self._show_title)
         self._show_title()
         self.setAcceptDrops(True)

@@ -55,8 +55,8 @@ def open_file(path: Path | str, checkpoint: Callable[[float], None] | None = Non
         return Opened(replace(world, name=path.stem), is_world_file=False)
 
 
-def open_text(text: str) -> Opened:
-    text = as_text(text)
+def open_text(content: str | bytes) -> Opened:
+    text = as_text(content)
     if is_json(text):
         return _open_json(io.StringIO(text), lambda _: None)
     return Opened(read_map(text).world, is_world_file=False)

@@ -37,7 +37,7 @@ def tidied(text: str) -> str:
     text = unicodedata.normalize("NFKC", text).translate(_LOOKALIKES)
     text = re.sub("[\u200b\ufeff\x1a]|\x1b\\[[0-9;]*m", "", text)  # The last are a terminal's colours.
     # Excel's hint becomes a blank line, so that line numbers stay right.
-    return re.sub(r"\Asep=.(?=\n)", "", FENCE.sub("", "\n".join(re.sub("\r+\n", "\n", text).splitlines())))
+    return re.sub(r"\Asep=.(?=\n)", "", FENCE.sub("", "\n".join(text.replace("\r\r\n", "\n").splitlines())))
 
 
 def tidied_grid(text: str) -> str:

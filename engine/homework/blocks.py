@@ -14,7 +14,7 @@ from engine.homework.headings import heading_of
 
 _JSON_KEYS = ("values", "v", "q", "policy", "pi")
 PAIR = r"[\[(] ?(\d{1,4}), ?(\d{1,4}) ?[\])]"
-_RULE = re.compile(r"(?m)^(?=.*(?:---|===|──|══))[-=+|:_ \t─-╿]*$|^\\(?:hline|toprule|midrule|bottomrule) *$")
+_RULE = re.compile(r"(?m)^(?=[-=+|:_ \t─-╿]*+$).*(?:---|===|──|══).*|^\\(?:hline|toprule|midrule|bottomrule) *$")
 _SPACED_LABEL = re.compile(r"(?i)\b(row|col|column|state|action|行|列|状态) (?=\d{1,7}(?![\d.]))")
 _ENOUGH_TO_TELL = 30
 

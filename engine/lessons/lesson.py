@@ -7,6 +7,8 @@ from typing import Annotated, NamedTuple
 from msgspec import Meta, Struct
 
 from engine.algorithms.base import Unit
+from engine.algorithms.catalogue import find
+from engine.algorithms.settings import resolve
 from engine.files.opened import SavedRun
 from engine.language import current_language
 from engine.runs.run import Run, until_count
@@ -48,6 +50,11 @@ class Scene:
     run: SavedRun = field(default_factory=SavedRun)
     at: Moment = field(default_factory=Moment)
     view: View = field(default_factory=View)
+
+    def is_set_up_as(self, world: World, run: SavedRun) -> bool:
+        """`run` spells out every setting."""
+        settings = resolve(find(self.run.algorithm).settings, self.run.settings)
+        return run == SavedRun(self.run.algorithm, settings, self.run.seed) and world.acts_as(self.world)
 
     def played(self) -> Run:
         run = Run(self.world, self.run.algorithm, self.run.settings, self.run.seed)

@@ -1,5 +1,6 @@
 """A run's curves. Points thin out as the run goes on, so they stay few, and take a small share of its time."""
 
+import copy
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -83,6 +84,11 @@ class Curves:
         self.watched: int | None = None
         self.next_x = 0
         self.is_fresh = True  # nothing has been measured since the start, or since the last change
+
+    def copy(self) -> "Curves":
+        twin = copy.copy(self)
+        twin._values, twin._unanswered = list(self._values), list(self._unanswered)
+        return twin
 
     def note_work(self, seconds: float) -> None:
         self._allowance += _SHARE * seconds

@@ -54,6 +54,16 @@ class _Checkpoint:
     nbytes: int
 
 
+@dataclass(frozen=True)
+class History:
+    """A run's past and future, and the moment that it stands at."""
+
+    ticks: int
+    furthest: Mapping[Unit, int]
+    events: list[Event]
+    checkpoints: list[_Checkpoint]
+
+
 def _nbytes(state: Any) -> int:
     return state.nbytes if isinstance(state, np.ndarray) else sum(_nbytes(part) for part in state)
 
@@ -175,7 +185,7 @@ class RecordedRun(Run):
             nearest = self._checkpoints[max(reached - 1, 0)]
             is_behind = self.count(unit) < count + (unit == "ticks") and self.count("ticks") <= latest_tick
             if not is_behind or nearest.counts["ticks"] > self.count("ticks"):
-                self._restore(nearest)
+                self._restore(nearest, self.events)
         until = until_count(unit, count)
         return until._replace(ticks=min(until.ticks, latest_tick))
 
@@ -190,10 +200,23 @@ class RecordedRun(Run):
         if self.count("ticks") == ticks:
             self.seek(unit, count - 1, ticks)
 
-    def _restore(self, saved: _Checkpoint) -> None:
+    def history(self) -> History:
+        return History(self.count("ticks"), self.furthest, list(self.events), list(self._checkpoints))
+
+    def return_to(self, history: History) -> None:
+        """Takes back every change and step since then. If it is cancelled, it must be called again."""
+        if (self.count("ticks"), self.events) == (history.ticks, history.events):
+            return
+        if earlier := [each for each in history.checkpoints if each.counts["ticks"] <= history.ticks]:
+            self._restore(earlier[-1], list(history.events))
+            self._checkpoints, self.furthest = list(history.checkpoints), dict(history.furthest)
+            self._event_bytes = sum(each.nbytes for each in self.events)
+            self.advance_until(until_count("ticks", history.ticks))
+
+    def _restore(self, saved: _Checkpoint, events: list[Event]) -> None:
         mdp = self.mdp if saved.world.acts_as(self.world) else compile_world(saved.world)
         record = as_record(self.algorithm.settings, saved.settings)
         task = replace(self.task, mdp=mdp, settings=saved.settings, record=record, seed=saved.seed)
         self.state = self.algorithm.start(task) if saved.state is None else copy.deepcopy(saved.state)
-        self.task, self._events_done = task, saved.events_done
+        self.task, self.events, self._events_done = task, events, saved.events_done
         self._replay_due_events()

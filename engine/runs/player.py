@@ -14,7 +14,7 @@ from engine.mdp.compiler import compile_world
 from engine.mdp.model import MDP
 from engine.runs.curves import Answers, Curves, Series
 from engine.runs.driving import Drive, walker
-from engine.runs.history import RecordedRun
+from engine.runs.history import History, RecordedRun
 from engine.runs.run import until_count
 from engine.runs.snapshot import SMALL_WORLD, Exact, Snapshot, snapshot_of_run
 from engine.view import View
@@ -55,13 +55,30 @@ class Driven:
     is_learned: bool
 
 
+@dataclass(frozen=True)
+class Bookmark:
+    """All that a player needs to be where it was: before a drag that is given up, or before a visit to a lesson."""
+
+    setup: Setup
+    is_pending: bool  # The run had yet to catch up with `setup`.
+    run: RecordedRun | None
+    run_number: int
+    history: History | None
+    curves: Curves
+    edits: list[Mapping[Unit, int]]
+    limit: int
+    at_limit: bool
+    playing: bool
+
+
 class Player:
     """Orders only take note. `work` carries them out, a slice at a time."""
 
     def __init__(self, answers: Answers, checkpoint: Callable[[], None] | None = None) -> None:
         self._answers, self._checkpoint = answers, checkpoint
         self._pending: Setup | None = None
-        self._world: World
+        self._setup: Setup
+        self._returning: History | None = None
         self._mdp: MDP | None = None
         self._run_number = -1
         self._exact: Exact | None = None
@@ -83,9 +100,32 @@ class Player:
         return self._goal is not None
 
     def set_up(self, setup: Setup) -> None:
-        self._pending, self._world, self._may_resume = setup, setup.world, True
+        self._pending, self._setup, self._may_resume = setup, setup, True
         if self._drive and self._drive.run is not self.run and not setup.world.acts_as(self._drive.run.world):
             self._drive = None
+
+    def bookmark(self) -> Bookmark:
+        # A run that has not begun is as good as new, and may be large.
+        run = self.run if self.run and self.run.furthest["ticks"] else None
+        return Bookmark(
+            setup=self._setup,
+            is_pending=run is None or self._pending is not None,
+            run=run,
+            run_number=self._run_number,
+            history=(self._returning or run.history()) if run else None,
+            curves=self.curves.copy(),
+            edits=self._edits,
+            limit=self._limit,
+            at_limit=self._at_limit,
+            playing=self.playing,
+        )
+
+    def return_to(self, mark: Bookmark) -> None:
+        self._aim(None)
+        self._setup, self._pending = mark.setup, mark.setup if mark.is_pending else None
+        self.run, self._run_number, self._returning = mark.run, mark.run_number, mark.history
+        self.curves, self._edits = mark.curves, mark.edits
+        self._limit, self._at_limit, self.playing = mark.limit, mark.at_limit, mark.playing
 
     def look(self, view: View, visible: Area) -> None:
         self.view, self.visible = view, visible
@@ -98,6 +138,11 @@ class Player:
 
     def current_run(self) -> RecordedRun:
         """The run, after it has caught up with the newest setup."""
+        if self.run and self._returning:
+            self.run.return_to(self._returning)
+            if not (self.run.has_later_world or self.run.world.acts_as(self._setup.world)):
+                self._pending = self._setup  # Its history was too large to keep.
+            self._returning = None
         if setup := self._pending:
             run, mdp = self.run, self._compiled(setup.world)
             is_same = run and self._run_number == setup.run_number and (run.furthest["ticks"] or _is_set_up(run, setup))
@@ -247,7 +292,7 @@ class Player:
     def snapshot(self, can_search: bool = True) -> Snapshot:
         view = self.view
         if view.source != "run":
-            mdp = self._compiled(self._world)
+            mdp = self._compiled(self._setup.world)
             if not (self._exact and self._exact.answers(mdp, view)):
                 self._exact = Exact(mdp, view, self._checkpoint)
             return self._exact.snapshot(view, self.visible)

@@ -6,8 +6,6 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
-from engine.algorithms.catalogue import find
-from engine.algorithms.settings import resolve
 from engine.files.opened import Opened
 from engine.language import tr
 from engine.lessons.course import course
@@ -28,12 +26,12 @@ class Classroom(QObject):
         self.lesson = self._saved = Lesson()
         self.path: Path | None = None
         self._stamp = file_stamp(None)
-        self._own_ticks = 0  # how far the user's own run had come
         self.place = Place()
         self.is_editing = False
         self._borrowed: Scene | None = None
-        self.paintings = Paintings()
+        self.paintings = Paintings(self)
         studio.world_changed.connect(self._keep_painting)
+        studio.unsaved_changed.connect(self._keep_painting)
         studio.gave_back.connect(self._on_gave_back)
 
     @property
@@ -73,10 +71,7 @@ class Classroom(QObject):
     @property
     def has_strayed(self) -> bool:
         """The world or the settings are no longer those that the page's text is about."""
-        wanted, run = self.scene.run, self._studio.runner.saved_run
-        settings = resolve(find(wanted.algorithm).settings, wanted.settings)
-        is_same_run = (run.algorithm, run.settings, run.seed) == (wanted.algorithm, settings, wanted.seed)
-        return not (is_same_run and self._studio.world.acts_as(self.scene.world))
+        return not self.scene.is_set_up_as(self._studio.world, self._studio.runner.saved_run)
 
     def open(self, lesson: Lesson, path: Path | None, place: Place) -> None:
         self._start(self.paintings.painted_copy(lesson), path)
@@ -84,10 +79,7 @@ class Classroom(QObject):
 
     def close(self) -> None:
         self._start(Lesson(), None)
-        ticks, self._own_ticks = self._own_ticks, 0
         self._studio.give_back()
-        if ticks:
-            self._studio.runner.step(ticks, "ticks")
         self.changed.emit()
 
     def _start(self, lesson: Lesson, path: Path | None) -> None:
@@ -147,7 +139,9 @@ class Classroom(QObject):
     def _keep_painting(self) -> None:
         if self.is_on_screen and (document := self._studio.document) is not self._studio.own_document:
             path, place = None if self.is_modified else self.path, self.place._replace(steps=0)
-            self.paintings.keep(Painting(self.lesson, path, place, document.world, not document.is_modified))
+            self.paintings.keep(
+                Painting(self.lesson, path, place, document.world, document.run, not document.is_modified)
+            )
 
     def _leave_scene(self) -> None:
         if painting := self.paintings.on(self._borrowed):
@@ -157,25 +151,21 @@ class Classroom(QObject):
 
     def _show(self) -> None:
         scene, steps, runner = self.scene, self.page.steps, self._studio.runner
-        if self._studio.document is self._studio.own_document:
-            moment = runner.snapshot and runner.snapshot.moment
-            self._own_ticks = moment.counts["ticks"] if moment else 0
         self._leave_scene()
         painting = self.paintings.on(scene)
-        self._studio.borrow(Opened((painting or scene).world, scene.run), scene.view)
-        self._borrowed, edits = scene, self._studio.document.undo_stack
-        if painting and not painting.is_saved:
-            edits.resetClean()
-        edits.cleanChanged.connect(self._keep_painting)
+        self._studio.borrow(Opened((painting or scene).world, (painting or scene).run), scene.view)
+        if painting and painting.is_at_risk:
+            self._studio.document.undo_stack.resetClean()
+        self._borrowed = scene
         if steps.count and steps.unit in runner.algorithm.step_sizes:
             runner.set_pace(steps.unit, runner.rate)
-        if scene.at.count and scene.view.source == "run":
+        if scene.at.count and scene.view.source == "run" and scene.at.unit in ("ticks", *runner.algorithm.step_sizes):
             runner.step(scene.at.count, scene.at.unit)
         self.changed.emit()
 
     def _on_gave_back(self) -> None:
         """Another world is being opened. That ends a reading, but an author may want it for the next page."""
-        self._borrowed, self._own_ticks = None, 0
+        self._borrowed = None
         if self.is_editing or self.is_modified:
             self.rewrite(self.lesson)
         else:

@@ -105,7 +105,7 @@ class Desk(QObject):
         if not (paintings := self.classroom.paintings.at_risk()):
             return True
         newest = paintings[-1]
-        question = tr("What you painted on page {page} of the lesson {name} is not saved.")
+        question = tr("What you changed on page {page} of the lesson {name} is not saved.")
         name = spoken(newest.lesson.title)[:60] or tr("Untitled")
         question = question.format(page=newest.place.page + 1, name=name)
         answer = ask(self._window, question, tr("Show that page"), tr("Don't save"))

@@ -12,7 +12,7 @@ from engine.lessons.course import course
 from engine.lessons.lesson import spoken
 from engine.lessons.lesson_file import LESSON_FORMAT
 from gui.lessons.classroom import Classroom
-from gui.lessons.recovery import LessonAutosave
+from gui.lessons.recovery import LessonAutosave, PaintingAutosave
 from gui.menus import literal
 from gui.window import MainWindow
 
@@ -72,8 +72,8 @@ def _show_gallery(window: MainWindow) -> None:
 def install(window: MainWindow) -> None:
     studio, classroom = window.studio, Lessons(window).classroom
     if studio.findChild(LessonAutosave) is None:
-        autosave = LessonAutosave(studio, classroom)
-        QTimer.singleShot(0, window, lambda: autosave.offer_recovery(window))
+        for autosave in (LessonAutosave(studio, classroom), PaintingAutosave(studio, classroom)):
+            QTimer.singleShot(0, window, partial(autosave.offer_recovery, window))
     menu = window.menus.by_name["examples"]
     first = menu.actions()[0]
     menu.insertAction(first, window.menus.add(menu, tr("Gallery…"), partial(_show_gallery, window), "Ctrl+G"))

@@ -1,8 +1,11 @@
 """What a reader has changed on lessons' pages. It is kept until the program ends, so a clicker never loses it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
+from PySide6.QtCore import QObject, Signal
+
+from engine.files.opened import SavedRun
 from engine.lessons.lesson import Lesson, Place, Scene
 from engine.world.world import World
 
@@ -13,6 +16,7 @@ class Painting:
     path: Path | None
     place: Place
     world: World
+    run: SavedRun
     is_saved: bool
 
     @property
@@ -21,14 +25,15 @@ class Painting:
 
     @property
     def is_at_risk(self) -> bool:
-        """A dragged slider is not worth a question, but a changed map is."""
-        page = self.scene.world
-        same_rules = replace(self.world, gamma=page.gamma, rules=page.rules, rewards=page.rewards)
-        return not (self.is_saved or same_rules.acts_as(page))
+        """As in an example, trying another algorithm is not worth a question."""
+        return not (self.is_saved or self.world.acts_as(self.scene.world))
 
 
-class Paintings:
-    def __init__(self) -> None:
+class Paintings(QObject):
+    changed = Signal()
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
         # By the scene's identity, as two pages may have equal scenes.
         self._kept: dict[int, Painting] = {}
 
@@ -36,12 +41,14 @@ class Paintings:
         return self._kept.get(id(scene))
 
     def keep(self, painting: Painting) -> None:
-        self.drop(painting.scene)
-        if not painting.world.acts_as(painting.scene.world):
+        self._kept.pop(id(painting.scene), None)
+        if not painting.scene.is_set_up_as(painting.world, painting.run):
             self._kept[id(painting.scene)] = painting
+        self.changed.emit()
 
     def drop(self, scene: Scene | None) -> None:
-        self._kept.pop(id(scene), None)
+        if self._kept.pop(id(scene), None):
+            self.changed.emit()
 
     def painted_copy(self, lesson: Lesson) -> Lesson:
         """The equal lesson whose scenes have the paintings, if there is one."""

@@ -138,10 +138,13 @@ class MethodHeader(QWidget):
             self.preset.show_value(preset_in_use(algorithm, settings))
 
     def _on_algorithm(self, name: str) -> None:
-        """Whoever has asked for the textbook's settings keeps them."""
-        wants_textbook = self._studio.runner.algorithm.textbook and self.preset.value == "textbook"
-        self._studio.set_view(source="run")
-        self._studio.runner.choose(name, CATALOGUE[name].textbook if wants_textbook else {})
+        studio, new = self._studio, CATALOGUE[name]
+        old, (settings, _), kept = studio.runner.algorithm, studio.run_settings(), studio.document.own_settings
+        studio.set_view(source="run")
+        if new is not old:
+            if preset_in_use(old, settings) == "own":
+                kept[old.name] = settings
+            studio.runner.choose(name, kept.pop(name, None) or settings_after_switch(old, settings, new))
 
     def _on_preset(self, preset: str) -> None:
         if preset == "own":

@@ -51,18 +51,14 @@ class Autosave(Keeper[_Unsaved]):
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio, "worlds", _read, _write)
         studio.world_changed.connect(self.schedule)
-        studio.undo_group.cleanChanged.connect(self.schedule)
+        studio.unsaved_changed.connect(self.schedule)
 
     def unsaved(self) -> _Unsaved | None:
         document = self._studio.own_document
         if not document.is_modified:
             return None
         origin = _Origin(os.fsencode(document.path.absolute()) if document.path else None, document.stamp)
-        return _Unsaved(Opened(document.settled, self._studio.own_run), origin)
-
-    def is_inconvenient(self) -> bool:
-        """Writing a large world holds the GIL, and the brush would stutter."""
-        return self._studio.document.is_previewing
+        return _Unsaved(Opened(document.settled, document.run), origin)
 
     def question(self, work: _Unsaved) -> str:
         name = work.origin.path.name if work.origin.path else work.opened.world.name[:60] or tr("Untitled")

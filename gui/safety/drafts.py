@@ -23,6 +23,14 @@ class Draft:
     def release(self) -> None:
         self._lock.unlock()
 
+    def put_away(self) -> Path:
+        """Keeps it under a name that is not offered again."""
+        kept = self.path.with_suffix(".damaged")
+        with suppress(OSError):
+            self.path.replace(kept)
+            self.delete()
+        return kept
+
     def delete(self) -> None:
         with suppress(OSError):
             for each in (self.path, self.path.with_suffix(NOTE_SUFFIX)):

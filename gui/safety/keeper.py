@@ -7,6 +7,7 @@ from typing import Generic, TypeVar
 
 from PySide6.QtCore import QObject, QTimer
 
+from engine.errors import InputError
 from engine.language import tr
 from gui.files import refusals_shown
 from gui.jobs import Job, wait_with_progress
@@ -47,9 +48,6 @@ class Keeper(QObject, Generic[Work]):
         """False if the user changed their mind."""
         raise NotImplementedError
 
-    def is_inconvenient(self) -> bool:
-        return False
-
     def schedule(self) -> None:
         self._drop_if_saved()
         if self.unsaved() and not self._timer.isActive():
@@ -61,7 +59,8 @@ class Keeper(QObject, Generic[Work]):
 
     def save(self) -> None:
         work, path, write = self.unsaved(), self.draft.path, self._write
-        if self._job.is_busy or self.is_inconvenient():
+        # Writing a large world holds the GIL, and the brush would stutter.
+        if self._job.is_busy or self._studio.document.is_previewing:
             self._timer.start()
         elif work and self.draft.claim():
             self._job.start(lambda _: write(path, work))
@@ -90,7 +89,12 @@ class Keeper(QObject, Generic[Work]):
             ask(window, tr("More unsaved work is waiting. Start the program a second time to recover it."))
 
     def _offer(self, window: MainWindow, draft: Draft) -> None:
-        work = wait_with_progress(window, tr("Opening…"), lambda _: self._read(draft.path))
+        try:
+            work = wait_with_progress(window, tr("Opening…"), lambda _: self._read(draft.path))
+        except InputError as error:
+            problem = tr("Some unsaved work could not be recovered. Its damaged copy is kept as {path}.")
+            ask(window, problem.format(path=draft.put_away()), detail=str(error))
+            return
         answer = ask(window, self.question(work), tr("Recover"), tr("Discard"))
         if answer == 1:
             draft.delete()

@@ -49,6 +49,38 @@ def test_undoing_an_edit_that_lies_ahead_removes_it_from_the_run(rewound):
     np.testing.assert_allclose(rewound.values, optimum(rewound.studio.world), atol=2e-6)
 
 
+def test_a_stroke_that_is_given_up_in_the_past_leaves_the_future(user):
+    def rewound_learner():
+        user.open(make(["S...", "...G"], floor=-1), SavedRun("q-learning")).keys(*["Right"] * 9).rest().drag((1, 1))
+        return user.keys(*["Right"] * 9).rest().keys(*["Left"] * 12).rest()
+
+    future = rewound_learner().keys(*["Right"] * 30).rest().studio.snapshot.q
+    shown, latest = rewound_learner().studio.world, user.studio.document.world
+    user.mouse("press", (0, 1)).mouse("move", (0, 2)).rest().keys("Esc").mouse("release", (0, 2)).rest()
+    timeline = user.studio.runner.timeline
+    assert (user.studio.world, user.studio.document.world, user.studio.document.undo_stack.count()) == (
+        shown,
+        latest,
+        1,
+    )
+    assert (timeline.furthest["steps"], [edit["steps"] for edit in timeline.edits]) == (18, [9])
+    assert np.array_equal(user.keys(*["Right"] * 30).rest().studio.snapshot.q, future)
+
+
+@pytest.mark.parametrize("gamma", [0.9, 1])
+def test_a_stroke_that_is_given_up_does_not_disturb_a_finished_run(user, gamma):
+    user.open(make(["S...", "...G"], gamma=gamma, floor=-1)).keys("End").rest()
+    counts = user.studio.snapshot.moment.counts
+    user.mouse("press", (0, 1)).rest().keys("Esc").mouse("release", (0, 1)).rest()
+    assert (user.studio.snapshot.moment.counts, user.studio.snapshot.status) == (counts, "converged")
+    assert not user.studio.runner.timeline.edits
+
+
+def test_a_later_wall_can_be_painted_again_earlier(rewound):
+    rewound.drag((2, 3)).rest()
+    assert [edit["sweeps"] for edit in rewound.studio.runner.timeline.edits] == [1]
+
+
 def test_selecting_while_a_replay_passes_an_edit_keeps_it(rewound):
     latest = rewound.studio.document.world
     rewound.keys("M", "Return").mouse("press", (0, 0)).wait_until(lambda: rewound.studio.world is latest)

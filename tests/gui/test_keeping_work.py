@@ -51,6 +51,42 @@ def test_unsaved_work_is_asked_about(user, saved):
     assert user.studio.world.shape == (3, 4)
 
 
+def test_another_algorithm_or_setting_is_unsaved_work_in_a_saved_world(launch, user, saved):
+    header = user.window.side.header
+    assert user.pick(header.algorithm, "sarsa").window.isWindowModified()
+    assert not user.pick(header.algorithm, "value-iteration").window.isWindowModified()
+    user.pick(header.algorithm, "sarsa").keys("Ctrl+S").pick(header.preset, "textbook")
+    crash(user)
+    user = launch_answering(launch, user, pressing("Recover"))
+    user.wait_until(user.window.isWindowModified)
+    with user.answering(pressing("Save")):
+        assert user.window.close()
+    assert open_file(saved).run.settings["alpha"] == 0.1
+
+
+def test_trying_algorithms_on_an_example_is_not_asked_about(user):
+    assert user.pick(user.window.side.header.algorithm, "sarsa").window.close()
+
+
+def test_an_algorithm_keeps_its_settings_and_its_run(user):
+    header, runner = user.window.side.header, user.studio.runner
+    user.pick(header.algorithm, "sarsa").studio.adjust({"alpha": 0.25})
+    user.keys("Right", "Right").rest().pick(header.algorithm, "sarsa").rest()
+    assert (runner.settings["alpha"], runner.snapshot.moment.counts["steps"]) == (0.25, 2)
+    assert user.pick(header.algorithm, "q-learning") and runner.settings["alpha"] == 0.5
+    assert user.pick(header.algorithm, "sarsa") and runner.settings["alpha"] == 0.25
+
+
+@pytest.mark.parametrize("kind", ["worlds", "lessons", "pages", "comparisons"])
+@pytest.mark.parametrize("content", [b"", b'{"format": "gridworld-studio/wor', bytes(50)])
+def test_a_damaged_draft_is_told_of_once_and_kept(launch, user, user_folder, kind, content):
+    (folder := user_folder / "recovery" / kind).mkdir(parents=True)
+    (folder / "old.json").write_bytes(content)
+    launch_answering(launch, user, pressing("Close"))
+    assert "old.damaged" in user.messages[0] and (folder / "old.damaged").read_bytes() == content
+    assert not list(folder.glob("*.json"))
+
+
 def test_a_bad_file_leaves_the_open_world_untouched(user, tmp_path):
     (bad := tmp_path / "bad.json").write_text('{"format": "gridworld-studio/world", "version": 1, "gama": 1}')
     world = user.drag((0, 0)).studio.world
@@ -94,7 +130,7 @@ def test_a_dropped_text_map_opens_and_save_does_not_overwrite_it(user, tmp_path)
     (text := tmp_path / "lake.txt").write_text("SF\nHG\n")
     data, copy = QMimeData(), Qt.DropAction.CopyAction
     data.setUrls([QUrl.fromLocalFile(text)])
-    QApplication.sendEvent(user.window, QDragEnterEvent(QPointF(9, 9).toPoint(), copy, data, LEFT, PLAIN))
+    QApplication.sendEvent(user.window, QDragEnterEvent(QPointF(9, 9), copy, data, LEFT, PLAIN))
     QApplication.sendEvent(user.window, QDropEvent(QPointF(9, 9), copy, data, LEFT, PLAIN))
     user.wait_until(lambda: user.studio.world.shape == (2, 2))
     with user.answering(choosing_file(tmp_path / "lake")):

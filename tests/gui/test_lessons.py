@@ -1,4 +1,7 @@
 import json
+import os
+import subprocess
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -6,12 +9,16 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
+from engine.files.opened import SavedRun
 from engine.language import LANGUAGES
 from engine.lessons.course import course
 from engine.lessons.lesson import Place
 from gui.compare.feature import comparing
 from gui.lessons.feature import Lessons
+from gui.lessons.recovery import PaintingAutosave
+from gui.safety import keeper
 from tests.engine.lesson_scenes import Shown
+from tests.engine.worlds import make
 from tests.gui.user import LEFT, choosing_file, pressing
 
 
@@ -119,12 +126,74 @@ def test_painting_outlasts_its_lesson_and_is_asked_about_at_the_end(user, way_ou
     assert user.window.close()
 
 
-def test_a_changed_rule_or_an_undone_stroke_is_not_asked_about(user):
+def test_a_changed_rule_is_asked_about_and_an_undone_stroke_or_another_algorithm_is_not(user):
     begin(user, 1)
-    user.keys("B").drag((1, 0)).rest().keys("Ctrl+Z", "PgDown").rest()
+    user.keys("B").drag((1, 0)).rest().keys("Ctrl+Z").pick(user.window.side.header.algorithm, "sarsa")
+    assert user.keys("PgDown", "PgUp").rest().studio.runner.algorithm.name == "sarsa"
+    assert user.window.close_guards[-1]()
     user.studio.edit("γ", replace(user.studio.world, gamma=0.5))
     assert user.keys("PgDown", "PgUp").rest().studio.world.gamma == 0.5
-    assert user.window.close()
+    with user.answering(pressing("Don't save")):
+        assert user.window.close()
+
+
+def test_changes_to_pages_survive_a_crash(launch, monkeypatch):
+    monkeypatch.setattr(keeper, "INTERVAL", 10)
+    begin(user := launch(), 1)
+    user.keys("B").drag((1, 0)).rest()
+    begin(user, 2)
+    user.type_into(user.window.side.page("setup").rules.gamma.field, "0.25")
+    draft = user.studio.findChild(PaintingAutosave).draft
+    user.wait_until(lambda: draft.path.exists() and draft.path.read_text().count('"page"') == 2)
+    user.studio.closed.disconnect()
+    draft.release()
+    user.quit()
+    with user.answering(pressing("Recover")):
+        later = launch()
+    later.wait_until(lambda: later.studio.world.gamma == 0.25)
+    assert desk_of(later).classroom.path == course()[1].path
+    assert begin(later.focus(), 1) and later.studio.world.letters() == [".X", "#G"]
+
+
+def test_quitting_from_a_painted_page_prints_nothing(tmp_path):
+    script = """
+from PySide6.QtCore import QTimer
+import gui.app, gui.lessons.desk
+from engine.world import edits
+
+def paint_and_quit(application):
+    application.window.menus.by_name["lessons"].actions()[0].trigger()
+    application.studio.edit("", edits.paint(application.studio.world, "map", (1, 0), 2))
+    application.window.close()
+
+gui.lessons.desk.ask = lambda *_: 1
+class Scripted(gui.app.Application):
+    def __init__(self, preferences):
+        super().__init__(preferences)
+        QTimer.singleShot(100, lambda: paint_and_quit(self))
+
+gui.app.Application = Scripted
+gui.app.Preferences.save = lambda _: None
+raise SystemExit(gui.app.open_window())
+"""
+    environment = os.environ | {"XDG_CONFIG_HOME": str(tmp_path)}
+    ended = subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True, text=True, timeout=120)
+    assert ended.returncode == 0 and "Error" not in ended.stderr, ended.stderr
+
+
+def test_an_edited_and_driven_run_comes_back_from_a_lesson_as_it_was(user):
+    def edited_run():
+        user.open(make(["S..", "..G"], floor=-1), SavedRun("q-learning")).keys(*["Right"] * 9).rest().drag((1, 0))
+        user.keys("Ctrl+5").focus().keys("Right", "Right", "Down").rest().keys("Ctrl+1").focus()
+        return user.keys(*["Right"] * 9, "Left", "Left").rest()
+
+    future = edited_run().keys(*["Right"] * 20).rest().studio.snapshot.q
+    q, series = edited_run().studio.snapshot.q, user.studio.runner.timeline.series
+    begin(user, 9)
+    user.keys("PgDown", "PgDown", "Ctrl+Shift+L").rest()
+    assert np.array_equal(user.studio.snapshot.q, q) and user.studio.runner.timeline.in_past
+    assert user.studio.runner.timeline.series.points["x"].tolist() == series.points["x"].tolist()
+    assert np.array_equal(user.keys(*["Right"] * 20).rest().studio.snapshot.q, future)
 
 
 def test_running_a_page_brings_the_curves_back(user):
