@@ -12,7 +12,11 @@ from importlib import import_module
 from engine.cli.parser import PROGRAM, Parser, split_off_language
 from engine.errors import InputError
 from engine.language import later, set_language, tr
+from engine.version import VERSION
 from gui.system import load_qt, loading_problem, system_language, window_problem
+lazy from engine.cli.world_argument import window_path
+lazy from engine.runs.warm_up import begin_early
+lazy from gui.app import open_window
 
 # Only the chosen command's module is imported, so the window waits for none of them, and only `render` loads Qt.
 COMMANDS = {
@@ -74,11 +78,10 @@ def _open_window(arguments: Sequence[str], keep_language: bool) -> int:
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("file", nargs="?", metavar="FILE", help=tr("a world to open in the window"))
+    parser.add_argument("--version", action="version", version=f"{PROGRAM} {VERSION}", help=tr("print the version"))
     known, unknown = parser.parse_known_args(arguments)
     path = None
     if known.file is not None:
-        from engine.cli.world_argument import window_path
-
         path = window_path(known.file, list(COMMANDS))
     if unknown:
         parser.parse_args(arguments)
@@ -87,9 +90,8 @@ def _open_window(arguments: Sequence[str], keep_language: bool) -> int:
         print(problem, file=sys.stderr)
         return BAD_INPUT
 
-    import_module("engine.runs.warm_up").begin_early()
+    begin_early()
     load_qt()
-    from gui.app import open_window
 
     return open_window(path, keep_language)
 

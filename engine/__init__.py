@@ -4,8 +4,10 @@ The names in `__all__` are the public ones; docs/python.md shows them. They load
 small module of the engine does not import the rest.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING
+lazy from engine.api import Answer, build, change, compile, evaluate, example, export, load, run, save, solve
+lazy from engine.errors import InputError
+lazy from engine.mdp.model import MDP
+lazy from engine.world.world import World
 
 __all__ = [
     "MDP",
@@ -23,18 +25,3 @@ __all__ = [
     "save",
     "solve",
 ]
-
-if TYPE_CHECKING:
-    from engine.api import Answer, build, change, compile, evaluate, example, export, load, run, save, solve
-    from engine.errors import InputError
-    from engine.mdp.model import MDP
-    from engine.world.world import World
-else:
-
-    def __getattr__(name: str) -> object:
-        if name not in __all__:
-            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(import_module("engine.api"), name)
-
-    def __dir__() -> list[str]:
-        return __all__

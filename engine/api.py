@@ -86,7 +86,7 @@ def save(world: World, path: Path | str) -> None:
 def compile(world: World | MDP) -> MDP:
     """The outcome table. The functions below take it in place of the world, which saves compiling it each time."""
     if not isinstance(world, World | MDP):
-        raise TypeError(f"expected a World or an MDP, not {type(world).__name__}; see engine.load and engine.build")
+        raise TypeError(f"expected a World or an MDP, not {type(world).__name__}; see load and build")
     return world if isinstance(world, MDP) else compile_world(world)
 
 

@@ -1,6 +1,6 @@
 """Names for the array types that the engine passes around."""
 
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,9 +12,7 @@ Array = NDArray[Any]
 # One element of a structured array. Kernels read and write its fields as attributes.
 Record = Any
 
-A = TypeVar("A", bound=Array)
 
-
-def frozen(array: A) -> A:
+def frozen[A: Array](array: A) -> A:
     array.flags.writeable = False
     return array

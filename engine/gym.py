@@ -1,6 +1,6 @@
 """Any world as a Gymnasium environment. Importing this module registers it; it needs the `gymnasium` extra.
 
-    gymnasium.make("engine.gym:GridworldStudio-v0", world="my-world.json")
+    gymnasium.make("gridworld_studio.gym:GridworldStudio-v0", world="my-world.json")
 
 States are numbered as in the MDP export.
 """

@@ -2,7 +2,7 @@
 
 import json
 
-import resources
+from resources import RESOURCES
 
 LANGUAGES = {"en": "English", "zh_CN": "简体中文"}
 
@@ -11,7 +11,7 @@ _translations: dict[str, str] = {}
 
 
 def catalogue(language: str) -> dict[str, str]:
-    files = sorted((resources.FOLDER / "locale" / language).glob("*.json"))
+    files = sorted((RESOURCES / "locale" / language).glob("*.json"))
     return {english: text for file in files for english, text in json.loads(file.read_bytes()).items()}
 
 

@@ -95,7 +95,7 @@ def _read_number(text: str) -> float:
     top, _, bottom = text.partition("/")
     try:
         return float(top) / float(bottom or 1)
-    except (ValueError, ZeroDivisionError):
+    except ValueError, ZeroDivisionError:
         return math.nan
 
 

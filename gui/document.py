@@ -13,7 +13,7 @@ from engine.world.world import World
 
 
 class _Edit(QUndoCommand):
-    def __init__(self, document: "Document", text: str, before: World, after: World) -> None:
+    def __init__(self, document: Document, text: str, before: World, after: World) -> None:
         super().__init__(text)
         self._document, self._patch, self._is_done = document, Patch(before, after), True
 

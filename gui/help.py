@@ -6,13 +6,13 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QDialog, QTextBrowser, QVBoxLayout, QWidget
 
-import resources
 from engine.language import current_language, tr
 from gui.panels.drive import KEYS
 from gui.widgets import described
 from gui.words import action_label
+from resources import RESOURCES
 
-DOCS = resources.FOLDER.parent / "docs"
+DOCS = RESOURCES.parent / "docs"
 
 
 def _browser(parent: QWidget, title: str) -> QTextBrowser:

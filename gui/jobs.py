@@ -3,15 +3,13 @@
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, wait
-from typing import Any, TypeVar
+from typing import Any
 
 from PySide6.QtCore import QEventLoop, QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QProgressDialog, QWidget
 
 from engine.errors import Cancelled, InputError
 from engine.language import tr
-
-T = TypeVar("T")
 
 
 class Checkpoint:
@@ -31,7 +29,7 @@ class Checkpoint:
 _running: dict[threading.Thread, Checkpoint] = {}
 
 
-def _begin(work: Callable[[Checkpoint], T], checkpoint: Checkpoint) -> "Future[T]":
+def _begin[T](work: Callable[[Checkpoint], T], checkpoint: Checkpoint) -> Future[T]:
     future: Future[T] = Future()
 
     def carry_out() -> None:
@@ -97,14 +95,14 @@ class Job(QObject):
             if future and not checkpoint.is_cancelled:
                 self._deliver(future)
 
-    def _deliver(self, future: "Future[Any]") -> None:
+    def _deliver(self, future: Future[Any]) -> None:
         if isinstance(error := future.exception(), InputError):
             self.failed.emit(str(error))
         else:
             self.done.emit(future.result())
 
 
-def wait_with_progress(
+def wait_with_progress[T](
     parent: QWidget, text: str, work: Callable[[Checkpoint], T], checkpoint: Checkpoint | None = None
 ) -> T:
     """Gives the work's result or raises its error: Cancelled, if the user gave up. The window stays drawn."""

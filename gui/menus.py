@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu
@@ -16,9 +15,7 @@ from gui import exports, help
 from gui.actions import action
 from gui.theme import icon
 from gui.words import ACTION_NAMES
-
-if TYPE_CHECKING:
-    from gui.window import MainWindow
+lazy from gui.window import MainWindow
 
 Key = QKeySequence.StandardKey
 _TITLES = {
@@ -41,7 +38,7 @@ def literal(text: str) -> str:
 class Menus:
     """`by_name` has the menus of the bar, and "export"."""
 
-    def __init__(self, window: "MainWindow") -> None:
+    def __init__(self, window: MainWindow) -> None:
         self._window, self._studio = window, window.studio
         self.by_name = {name: window.menuBar().addMenu(tr(title)) for name, title in _TITLES.items()}
         self._fill_file(self.by_name["file"])

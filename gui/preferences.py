@@ -27,10 +27,10 @@ class Preferences(msgspec.Struct):
     curves_height: Pixels = 180
 
     @classmethod
-    def load(cls) -> "Preferences":
+    def load(cls) -> Preferences:
         try:
             return msgspec.json.decode((user_folder() / "preferences.json").read_bytes(), type=cls)
-        except (OSError, ValueError, RecursionError):
+        except OSError, ValueError, RecursionError:
             return cls()
 
     def save(self) -> None:

@@ -1,23 +1,19 @@
 """Presentation mode: full screen, the grid and one curve, in large type."""
 
-from typing import TYPE_CHECKING
-
 from PySide6.QtCore import QObject, QRect, Qt, QTimer
 
 from engine.language import tr
 from gui.theme import font_of
 from gui.widgets import text_label
 from gui.words import counts_text, rules_summary
-
-if TYPE_CHECKING:
-    from gui.window import MainWindow
+lazy from gui.window import MainWindow
 
 _CURVE_SHARE = 0.3
 _PANEL_TYPE = 17
 
 
 class Presentation(QObject):
-    def __init__(self, window: "MainWindow") -> None:
+    def __init__(self, window: MainWindow) -> None:
         super().__init__(window)
         self._window, self._studio = window, window.studio
         self._before: tuple[Qt.WindowState, QRect] | None = None

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 from PySide6.QtCore import QObject, Qt, Signal, Slot
 
@@ -22,7 +22,6 @@ from engine.world.world import World
 from gui.worker import Order, Report, Worker
 
 USUAL_RATE = 10.0
-T = TypeVar("T")
 
 
 @dataclass
@@ -190,7 +189,7 @@ class Runner(QObject):
     def stop_driving(self) -> None:
         self._send(Order(Player.stop_driving))
 
-    def with_run(self, work: Callable[[RecordedRun], T]) -> "Future[T]":
+    def with_run[T](self, work: Callable[[RecordedRun], T]) -> Future[T]:
         """Pauses, and lends the run to `work` on the worker's thread."""
         future: Future[T] = Future()
 

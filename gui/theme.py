@@ -8,9 +8,9 @@ import qtawesome
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
-import resources
 from engine.errors import InputError
 from engine.language import tr
+from resources import RESOURCES
 
 
 @dataclass(frozen=True)
@@ -104,7 +104,7 @@ def palette_of(theme: Theme) -> QPalette:
 @cache
 def load_fonts() -> None:
     """The shipped fonts give every machine the same layout, and Chinese where it has none."""
-    for file in (resources.FOLDER / "fonts").glob("*.?tf"):
+    for file in (RESOURCES / "fonts").glob("*.?tf"):
         # On Windows, Qt cannot open a font whose path is outside the code page.
         if QFontDatabase.addApplicationFontFromData(file.read_bytes()) < 0:
             raise InputError(tr("{path}: this font is damaged; install the program again", path=file))

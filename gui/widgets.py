@@ -1,7 +1,6 @@
 """Labels, layouts and questions that the panels share."""
 
 import html
-from typing import TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPalette
@@ -20,10 +19,8 @@ from superqt import QCollapsible
 from engine.language import tr
 from gui.theme import icon
 
-W = TypeVar("W", bound=QWidget)
 
-
-def described(widget: W, name: str, tip: str = "") -> W:
+def described[W: QWidget](widget: W, name: str, tip: str = "") -> W:
     widget.setAccessibleName(name)
     # As rich text, a tip wraps.
     widget.setToolTip(f"<qt>{html.escape(tip)}</qt>" if len(tip) > 60 else tip or name)

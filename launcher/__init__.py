@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
+CONSTRAINTS = ROOT / "launcher" / "constraints.txt"
 WHEELS = ROOT / "wheels"
 SYSTEM = {"win32": "windows", "darwin": "macos"}.get(sys.platform, "linux")
 

@@ -12,8 +12,7 @@ from gui.system import system_language
 from launcher import ROOT, SYSTEM, say
 
 NAME = "gridworld-studio"
-# The engine's sources go in as data too: the kernel cache is named by their hash.
-DATA_FOLDERS = ["docs", "engine", "resources"]
+DATA_FOLDERS = ["docs", "resources"]
 # The libraries would drag these in, if the tests or the linters have installed them.
 UNUSED = ["gymnasium", "hypothesis", "mypy", "pandas", "pytest", "sympy", "tkinter"]
 
@@ -38,7 +37,7 @@ def build(scratch: Path) -> Path:
             f"--add-data={scratch / 'data'}:.",
             "--noupx",
             "--copy-metadata=numba",
-            *(f"--collect-data={package}" for package in ("latex2mathml", "ziafont", "ziamath")),
+            *(f"--collect-data={package}" for package in ("chardet", "latex2mathml", "ziafont", "ziamath")),
             *(f"--hidden-import={module}" for module in ("ziafont.fonts", "ziamath.fonts", *own_modules())),
             *(f"--exclude-module={module}" for module in UNUSED),
             *(["--hide-console=hide-early"] if SYSTEM == "windows" else []),

@@ -13,6 +13,7 @@ from launcher import ROOT, SetupError, say
 from launcher.environment import Environment, child_variables, requirements
 from launcher.system_packages import provide_qt_libraries
 from main import BAD_INPUT, COMMANDS, INTERRUPTED
+from main import main as run_here
 
 ENVIRONMENT = Environment(ROOT / ".venv-launcher")
 # The tests need no display, and expect English whatever the system speaks.
@@ -67,6 +68,8 @@ def _start_program(arguments: list[str]) -> int:
     match rest:
         case ["-h" | "--help"]:
             print(tr("The launcher adds the commands test, lint, wheels and bundle: see docs/install.md."), flush=True)
+        case ["--version"]:  # It needs nothing installed.
+            return run_here(rest)
         case ["render", *_]:
             provide_qt_libraries(window=False)
         case _ if not rest or rest[0] not in COMMANDS:

@@ -1,16 +1,18 @@
 """The private environment: made once, completed when more is needed, and never trusted half installed."""
 
+import hashlib
 import os
 import shutil
 import subprocess
 import sys
+import sysconfig
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from engine.language import tr
-from launcher import ROOT, SYSTEM, WHEELS, SetupError, say
+from launcher import CONSTRAINTS, ROOT, SYSTEM, WHEELS, SetupError, say
 from launcher.system_packages import provide_venv
 
 
@@ -25,10 +27,11 @@ def child_variables() -> dict[str, str]:
 
 
 class Environment:
-    def __init__(self, folder: Path, wheels: Path = WHEELS / SYSTEM) -> None:
+    def __init__(self, folder: Path, wheels: Path = WHEELS / SYSTEM, constraints: Path = CONSTRAINTS) -> None:
         self.folder = folder
         self.python = folder / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
         self._wheels = wheels
+        self._constraints = constraints
         self._record = folder / "installed.txt"
         self._unfinished = folder / "unfinished"
 
@@ -48,29 +51,34 @@ class Environment:
             raise SetupError(problem) from error
 
     def _complete(self, needed: list[str]) -> None:
-        installed = self._installed()
-        if installed.issuperset(needed):
+        if self._installed().issuperset(needed):
             return
-        if not installed:
+        if not (self._record.exists() and self._has_this_python()):
             self._create()
+        installed = self._installed()
         # A package that pip was stopped in the middle of can look installed.
         repair = ["--ignore-installed"] if self._unfinished.exists() else []
         self._unfinished.touch()
-        self._install([*repair, *needed])
-        self._record.write_text("\n".join([self._identity(), *sorted(installed.union(needed))]), "utf-8")
+        self._install([*repair, "--constraint", self._constraints.as_uri(), *needed])
+        self._record.write_text("\n".join([self._edition(), *sorted(installed.union(needed))]))
         self._unfinished.unlink()
 
-    def _identity(self) -> str:
-        """Changes when the Python under the environment is removed or replaced, or on another system."""
+    def _has_this_python(self) -> bool:
+        """Not if another version made the environment, or another system, or if its Python has been removed."""
         question = "import sys, sysconfig; print(sys.version_info[:2], sysconfig.get_platform())"
         try:
-            return subprocess.run([self.python, "-I", "-c", question], capture_output=True, text=True).stdout.strip()
+            answer = subprocess.run([self.python, "-I", "-c", question], capture_output=True, text=True).stdout
         except OSError:
-            return ""
+            return False
+        return answer.strip() == f"{sys.version_info[:2]} {sysconfig.get_platform()}"
+
+    def _edition(self) -> str:
+        """New constraints bring the environment up to date."""
+        return hashlib.sha256(self._constraints.read_text().encode()).hexdigest()
 
     def _installed(self) -> set[str]:
-        lines = self._record.read_text("utf-8").splitlines() if self._record.exists() else []
-        return set(lines[1:]) if lines and lines[0] == self._identity() else set()
+        lines = self._record.read_text().splitlines() if self._record.exists() else []
+        return set(lines[1:]) if lines[:1] == [self._edition()] and self._has_this_python() else set()
 
     def _create(self) -> None:
         provide_venv()
@@ -87,7 +95,7 @@ class Environment:
             say(tr("Installing packages from {folder}", folder=self._wheels))
             if _succeeds([*pip, "--no-index", "--find-links", self._wheels.as_uri()]):
                 return
-            say(tr("That folder lacks a package for this machine or this version of Python."))
+            say(tr("That folder lacks a package for this machine or this version of the program."))
         say(tr("Downloading and installing packages. This is done once, and takes a few minutes."))
         if not _succeeds(pip):
             advice = tr(

@@ -1,26 +1,31 @@
 """The launcher, with real environments and tiny wheels made on the spot. Nothing here uses the network."""
 
+import ast
 import ctypes
 import io
 import os
 import shutil
 import subprocess
 import sys
+import sysconfig
 import zipfile
 from unittest.mock import Mock
 
 import pytest
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
+from engine.version import VERSION
 from gui import system
-from launcher import ROOT, SYSTEM, SetupError, system_packages
+from launcher import CONSTRAINTS, ROOT, SYSTEM, SetupError, system_packages
 from launcher.bundle import own_modules
-from launcher.environment import Environment, _only_installer
+from launcher.environment import Environment, _only_installer, requirements
 from launcher.wheels import download
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="Only Linux can lack a display or a library.")
 ABSENT = "libgridworld-absent.so.0"
 PROGRAM = """
-COMMANDS, BAD_INPUT, INTERRUPTED = {"solve": None}, 2, 130
+COMMANDS, BAD_INPUT, INTERRUPTED, main = {"solve": None}, 2, 130, None
 if __name__ == "__main__":
     import os, sys, tiny
     print(ascii([*sys.argv[1:], os.getcwd()]))
@@ -28,16 +33,21 @@ if __name__ == "__main__":
 """
 
 
-def make_wheel(folder, name, *requires):
+def make_wheel(folder, name, *requires, version=1):
     folder.mkdir(parents=True, exist_ok=True)
-    about = ["Metadata-Version: 2.1", f"Name: {name}", "Version: 1", *(f"Requires-Dist: {each}" for each in requires)]
+    about = [
+        "Metadata-Version: 2.1",
+        f"Name: {name}",
+        f"Version: {version}",
+        *(f"Requires-Dist: {each}" for each in requires),
+    ]
     files = {
-        f"{name}.py": "",
-        f"{name}-1.dist-info/METADATA": "\n".join(about),
-        f"{name}-1.dist-info/WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any",
-        f"{name}-1.dist-info/RECORD": "",
+        f"{name}.py": f"VERSION = {version}",
+        f"{name}-{version}.dist-info/METADATA": "\n".join(about),
+        f"{name}-{version}.dist-info/WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any",
+        f"{name}-{version}.dist-info/RECORD": "",
     }
-    with zipfile.ZipFile(folder / f"{name}-1-py3-none-any.whl", "w") as wheel:
+    with zipfile.ZipFile(folder / f"{name}-{version}-py3-none-any.whl", "w") as wheel:
         for path, text in files.items():
             wheel.writestr(path, text)
 
@@ -103,6 +113,81 @@ def test_a_failed_install_is_repaired_and_costs_nothing_that_worked(tmp_path, mi
     assert environment._installed() == set()
 
 
+def version_in(environment):
+    return int(subprocess.check_output([environment.python, "-c", "import tiny; print(tiny.VERSION)"]))
+
+
+def test_the_constraints_choose_the_versions_and_new_ones_are_followed(tmp_path, mirror):
+    for version in (1, 2, 3):
+        make_wheel(mirror, "tiny", version=version)
+    constraints = tmp_path / "约束 constraints.txt"
+    environment = Environment(tmp_path / "environment", tmp_path / "no wheels", constraints)
+    for version in (1, 2):
+        constraints.write_text(f"tiny=={version}")
+        environment.provide(["tiny"])
+        assert version_in(environment) == version
+
+
+def test_the_constraints_pin_all_that_is_needed_within_its_range():
+    lines = (line for line in CONSTRAINTS.read_text().splitlines() if not line.startswith("#"))
+    pins = {canonicalize_name(name): version for name, version in (line.split("==") for line in lines)}
+    for needed in map(Requirement, requirements("test", "lint", "bundle")):
+        assert pins[canonicalize_name(needed.name)] in needed.specifier
+
+
+@linux_only
+def test_an_environment_of_another_python_is_made_again(tmp_path, mirror):
+    make_wheel(mirror, "tiny")
+    environment = Environment(tmp_path / "environment", tmp_path / "no wheels")
+    environment.python.parent.mkdir(parents=True)
+    identity = f"(3, 11) {sysconfig.get_platform()}"
+    make_program(environment.python, f"echo '{identity}'")
+    (environment.folder / "installed.txt").write_text(f"{identity}\ntiny")
+    environment.provide(["tiny"])
+    assert version_in(environment) == 1
+
+
+def make_program(path, script):
+    path.write_text(f"#!/bin/sh\n{script}\n")
+    path.chmod(0o755)
+
+
+def launched_by_an_old_python(tmp_path, **variables):
+    script = (
+        "import runpy, sys; sys.version_info = (3, 11); sys.argv[:1] = []; runpy.run_path(sys.argv[0], {}, '__main__')"
+    )
+    alone = {"PATH": str(tmp_path), "HOME": str(tmp_path), **variables}
+    command = [sys.executable, "-c", script, ROOT / "launch.py", "--version"]
+    return subprocess.run(command, env=alone, capture_output=True, encoding="utf-8")
+
+
+@linux_only
+@pytest.mark.parametrize("place", ["python3.15", "python3", ".pyenv/versions/3.15.1/bin/python3.15"])
+def test_an_old_python_hands_over_to_one_that_suits(tmp_path, place):
+    make_program(tmp_path / "python3.15", "exit 127")  # as pyenv's, when that version is not chosen
+    (tmp_path / place).parent.mkdir(parents=True, exist_ok=True)
+    make_program(tmp_path / place, f'exec "{sys.executable}" "$@"')
+    done = launched_by_an_old_python(tmp_path)
+    assert (done.returncode, done.stdout) == (0, f"gridworld-studio {VERSION}\n")
+
+
+@linux_only
+@pytest.mark.parametrize("spoken, advice", [("en_GB.UTF-8", "Install it from"), ("zh_CN.UTF-8", "安装后再启动")])
+def test_without_such_a_python_the_user_is_told_how_to_get_one(tmp_path, spoken, advice):
+    (tmp_path / "dirname").symlink_to(shutil.which("dirname"))
+    (tmp_path / "cat").symlink_to(shutil.which("cat"))
+    alone = {"PATH": str(tmp_path), "LANG": spoken}
+    for done in (
+        launched_by_an_old_python(tmp_path, LANG=spoken),
+        subprocess.run([ROOT / "launch.command", "solve"], env=alone, capture_output=True, encoding="utf-8"),
+    ):
+        assert done.returncode == 1 and advice in done.stderr and "3.15" in done.stderr
+
+
+def test_an_old_python_can_read_the_launcher():
+    assert ast.parse((ROOT / "launch.py").read_text(), feature_version=(3, 7)).body
+
+
 def test_two_launchers_do_not_install_at_once(tmp_path):
     with _only_installer(tmp_path / "environment.lock"), pytest.raises(SetupError, match="Another launcher"):
         Environment(tmp_path / "environment").provide(["tiny"])
@@ -120,9 +205,9 @@ def test_the_launcher_needs_only_the_standard_library():
 
 def test_wheels_include_what_only_the_other_system_needs(tmp_path, mirror):
     make_wheel(mirror, "tiny", 'paint; platform_system == "Windows"', 'unwanted; extra == "more"')
-    make_wheel(mirror, "paint", 'brush; python_version >= "3.14"', 'unwanted; sys_platform == "sunos"')
+    make_wheel(mirror, "paint", 'brush; python_version >= "3.15"', 'unwanted; sys_platform == "sunos"')
     make_wheel(mirror, "brush")
-    download({"tiny"}, tmp_path / "wheels", "windows", "x86_64", "3.14")
+    download({"tiny"}, tmp_path / "wheels", "windows", "x86_64")
     assert {wheel.name.split("-")[0] for wheel in (tmp_path / "wheels").iterdir()} == {"tiny", "paint", "brush"}
 
 

@@ -10,7 +10,6 @@ import pytest
 from PySide6.QtGui import QAction, QFontDatabase
 
 import main
-import resources
 from engine.errors import InputError
 from gui import actions, theme
 from tests.engine.commands import call
@@ -30,7 +29,7 @@ def test_fonts_load_where_qt_cannot_open_their_paths(qapp, monkeypatch):
 def test_a_font_that_will_not_load_is_no_success(qapp, monkeypatch, tmp_path):
     (tmp_path / "fonts").mkdir()
     (tmp_path / "fonts" / "cut.otf").write_bytes(b"OTTO")
-    monkeypatch.setattr(resources, "FOLDER", tmp_path)
+    monkeypatch.setattr(theme, "RESOURCES", tmp_path)
     with pytest.raises(InputError, match=r"cut\.otf: this font is damaged"):
         theme.load_fonts.__wrapped__()
 

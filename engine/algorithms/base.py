@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar, Generic, Literal, NamedTuple, TypeVar
+from typing import Any, ClassVar, Literal, NamedTuple
 
 from engine.algorithms.records import Did, Until
 from engine.algorithms.settings import Setting, Settings, Value
@@ -22,7 +22,6 @@ NETWORKS = later("Networks and policy methods")
 
 # A named tuple of arrays, or of such tuples, with a `clock` and `updates` (see `records`). It is all that changes
 # in a run, so a copy of it is a checkpoint.
-State = TypeVar("State", bound=tuple[Any, ...])
 
 
 @dataclass(frozen=True)
@@ -83,7 +82,7 @@ class Target:
         return solution.values, solution.q
 
 
-class Algorithm(ABC, Generic[State]):
+class Algorithm[State: tuple[Any, ...]](ABC):
     name: ClassVar[str]
     title: ClassVar[str]
     group: ClassVar[str]

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 
 from engine.algorithms.agent import CLOCK_FIELDS, EPISODE_BIN, EPISODE_BINS, NO_ACTION, NOWHERE, Agent
-from engine.algorithms.base import Algorithm, State, Tables, Target, Task, Unit, clock_of
+from engine.algorithms.base import Algorithm, Tables, Target, Task, Unit, clock_of
 from engine.algorithms.chance import generator_state
 from engine.algorithms.records import MOVE, RECENT, UPDATE, new_clock
 from engine.algorithms.settings import Setting, Value
@@ -101,7 +101,7 @@ ON_POLICY_SETTINGS = (
 TEXTBOOK_CONTROL: Mapping[str, Value] = {"alpha": 0.1, "epsilon": 0.1, "starts": "start", "episode_length": 1000}
 
 
-class Learner(Algorithm[State]):
+class Learner[State: tuple[Any, ...]](Algorithm[State]):
     """Its state has an `agent`."""
 
     axis = "steps"

@@ -32,7 +32,7 @@ class Setting:
     # Whoever sets this one, and not its decay, means a constant.
     decay: str = ""
 
-    def with_default(self, default: Value) -> "Setting":
+    def with_default(self, default: Value) -> Setting:
         return replace(self, default=default)
 
     def parse(self, given: object) -> Value:

@@ -71,7 +71,7 @@ def number_text(value: float, digits: int) -> str:
 
 def aligned(rows: Sequence[Sequence[str]]) -> str:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join("  ".join(map(str.rjust, row, widths)) for row in rows)
+    return "\n".join("  ".join(map(str.rjust, row, widths, strict=False)) for row in rows)
 
 
 def _as_data(result: Result) -> dict[str, object]:

@@ -3,16 +3,14 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TypeVar
 
 from tqdm import tqdm
+lazy from numba.core.event import install_timer
 
 from engine.mdp.compiler import compile_world
 from engine.mdp.model import MDP
 from engine.world.edits import with_new_map
 from engine.world.world import cells_from_letters
-
-T = TypeVar("T")
 
 _QUIET_SECONDS = 1.0
 
@@ -34,13 +32,12 @@ def progress(label: str, total: float | None = None) -> Iterator[Callable[..., N
         yield report
 
 
-def timed(work: Callable[[MDP], T], mdp: MDP, rehearsal: Callable[[MDP], object] | None = None) -> tuple[T, float]:
+def timed[T](work: Callable[[MDP], T], mdp: MDP, rehearsal: Callable[[MDP], object] | None = None) -> tuple[T, float]:
     """The work's result, and its seconds without those of loading or compiling kernels.
 
     A rehearsal in a tiny world loads most kernels. numba reports the time that it spends on any others.
     """
     import scipy.sparse.csgraph  # noqa: F401  The exact solver would load it on the clock.
-    from numba.core.event import install_timer
 
     (rehearsal or work)(compile_world(with_new_map(mdp.world, cells_from_letters(["S.", "HG"]))))
     loading: list[float] = []

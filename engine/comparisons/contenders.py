@@ -62,7 +62,7 @@ class Contender(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=T
         gamma = shared.gamma if self.gamma is None else self.gamma
         return edits.changed(shared, gamma=gamma, rules=rules, rewards=rewards)
 
-    def playing_in(self, own: World, shared: World) -> "Contender":
+    def playing_in(self, own: World, shared: World) -> Contender:
         """This contender, with the rules of `own` wherever they differ from the shared ones."""
         return structs.replace(
             self,

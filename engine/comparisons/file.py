@@ -7,7 +7,6 @@ from typing import Any
 
 import msgspec
 
-import resources
 from engine.algorithms.settings import did_you_mean
 from engine.comparisons.axes import Axis
 from engine.comparisons.comparison import Comparison, Scale
@@ -20,10 +19,11 @@ from engine.files.examples import example
 from engine.files.reading import check_size, read_json_file, reading
 from engine.files.world_file import as_bytes, readable_json, world_from_data, world_to_data
 from engine.language import tr
+from resources import RESOURCES
 
 FORMAT, VERSION = "gridworld-studio/comparison", 1
 
-_FOLDER = resources.FOLDER / "comparisons"
+_FOLDER = RESOURCES / "comparisons"
 # In the book's order.
 READY_MADE = (
     "value-and-policy-iteration",

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 import numpy as np
+lazy from scipy.special import stdtrit
 
 from engine.arrays import Floats
 from engine.comparisons.comparison import Comparison
@@ -38,7 +39,6 @@ def summarise(scores: Floats, band: Band) -> Summary:
         if band == "spread":
             low, high = np.where(np.isfinite(mean), np.quantile(scores, [0.1, 0.9], axis=1), np.nan)
             return Summary(mean, low, high)
-        from scipy.special import stdtrit
 
         reach = stdtrit(seeds - 1, 0.975) * scores.std(axis=1, ddof=1) / np.sqrt(seeds)
         return Summary(mean, mean - reach, mean + reach)

@@ -181,7 +181,7 @@ def end_components(model: Model, pairs: Mask) -> tuple[Mask, Ints]:
         moving &= ~leaving
 
 
-def transitions(model: Model, pairs: Mask) -> "scipy.sparse.csr_array":
+def transitions(model: Model, pairs: Mask) -> scipy.sparse.csr_array:
     """The chances from cell to cell, summed over the pairs: a policy's P, if there is one pair a cell."""
     used = np.repeat(pairs.ravel(), np.diff(model.first))
     first = np.append(0, used.cumsum())[model.first[:: model.actions]]

@@ -6,13 +6,13 @@ from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
-import resources
 from engine.algorithms.settings import did_you_mean
 from engine.errors import InputError
 from engine.files.diagnosis import shown
 from engine.files.opened import Opened
 from engine.files.opening import open_file
 from engine.language import later, tr
+from resources import RESOURCES
 
 # By the first word of the file's name, in the order of the menu.
 _SOURCES = {
@@ -38,7 +38,7 @@ class Example:
 def _listed() -> tuple[Example, ...]:
     found = [
         Example(path.stem, _SOURCES.get(path.stem.split("-")[0], _SOURCES[""]), _title(path), path)
-        for path in (resources.FOLDER / "examples").glob("*.json")
+        for path in (RESOURCES / "examples").glob("*.json")
     ]
     return tuple(sorted(found, key=_place_in_menu))
 

@@ -1,6 +1,6 @@
 """The keys and types of the world file and of the MDP export. The readers and the JSON Schemas both come from these."""
 
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 from msgspec import Meta, Struct, field
 
@@ -20,8 +20,7 @@ def _schema(**keywords: Any) -> Meta:
     return Meta(extra_json_schema=keywords)
 
 
-T = TypeVar("T")
-Side = Annotated[list[T], Meta(min_length=1, max_length=MAX_SIDE)]
+type Side[T] = Annotated[list[T], Meta(min_length=1, max_length=MAX_SIDE)]
 MapRow = Annotated[str, _schema(pattern=f"^[{LETTERS}]{{1,{MAX_SIDE}}}$")]
 Noise = Annotated[float, Meta(ge=0, le=MAX_REWARD)]
 Wind = Annotated[str, _schema(pattern=WIND_PATTERN)]

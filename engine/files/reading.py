@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import chardet
 import msgspec
@@ -25,8 +25,6 @@ _BYTES_SNIFFED = 1_000_000
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030", "cp1252")
 NOT_TEXT = later("this is not text; save a spreadsheet as CSV, or copy its cells and paste them")
 FENCE = re.compile(r"(?m)^[ \t]*+(?:```++|~~~++(?=\w|\s*$))[^`\n]*+$")
-
-T = TypeVar("T")
 
 
 class _Header(msgspec.Struct):
@@ -74,7 +72,7 @@ def as_text(content: bytes | str) -> str:
     return text.removeprefix("\ufeff")
 
 
-def read_json(content: bytes | str, kind: type[T], format: str | None = None, version: int = 1) -> T:
+def read_json[T](content: bytes | str, kind: type[T], format: str | None = None, version: int = 1) -> T:
     """JSON as `kind`. With `format`, the content must be of that format, and no newer than `version`."""
     data = parse_json(content)
     if format is not None:
@@ -82,7 +80,7 @@ def read_json(content: bytes | str, kind: type[T], format: str | None = None, ve
     return convert(data, kind)
 
 
-def read_json_file(path: Path | str, kind: type[T], format: str | None = None, version: int = 1) -> T:
+def read_json_file[T](path: Path | str, kind: type[T], format: str | None = None, version: int = 1) -> T:
     with reading(path):
         return read_json(file_bytes(path), kind, format, version)
 
@@ -176,11 +174,11 @@ def check_format(data: Any, newest: dict[str, int], place: str = "") -> str:
     return name
 
 
-def convert(data: Any, kind: type[T], place: str = "") -> T:
+def convert[T](data: Any, kind: type[T], place: str = "") -> T:
     """Plain data as `kind`, forgiving the letter case of keys and of names. `place` is where the data lies."""
     try:
         return msgspec.convert(data, kind)
-    except (msgspec.ValidationError, UnicodeError):
+    except msgspec.ValidationError, UnicodeError:
         data = respelled(data, msgspec.inspect.type_info(kind), place)
     try:
         return msgspec.convert(data, kind)

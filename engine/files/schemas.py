@@ -5,10 +5,10 @@ from typing import Any
 
 import msgspec
 
-import resources
 from engine.files.layout import MdpFile, WorldFile
+from resources import RESOURCES
 
-FOLDER = resources.FOLDER / "schemas"
+FOLDER = RESOURCES / "schemas"
 
 
 def schemas() -> dict[str, dict[str, Any]]:

@@ -24,7 +24,7 @@ class Block(NamedTuple):
     columns: list[str]  # the fields of the line above
     lead: str = ""  # the words before it on its first line
     last_line: int = 0  # where it goes on past its last row's first line
-    parts: Sequence["Block"] = ()  # the tables that it may be made of, if it is not one
+    parts: Sequence[Block] = ()  # the tables that it may be made of, if it is not one
 
     @property
     def lines(self) -> range:
@@ -39,7 +39,7 @@ def of_json(text: str) -> Iterator[list[Block]]:
     """What `--json` prints, or any object that names its tables."""
     try:
         data = msgspec.json.decode(text, type=dict[str, Any])
-    except (msgspec.DecodeError, RecursionError, UnicodeError):
+    except msgspec.DecodeError, RecursionError, UnicodeError:
         return
     blocks = []
     for key, table in data.items():

@@ -30,7 +30,7 @@ class Table:
     readings: dict[Kind, list[Answer]]  # nearly always one of each kind that it can be
     faults: dict[Kind, InputError]  # It has the shape of these kinds, and an entry that cannot be read.
     heading: Heading = field(default_factory=Heading)
-    within: "Table | None" = None  # Five grids of 5×5 are also one table of Q.
+    within: Table | None = None  # Five grids of 5×5 are also one table of Q.
 
     @property
     def line(self) -> int:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import islice
 
 import numpy as np
+lazy from scipy.optimize import linear_sum_assignment
 
 from engine.arrays import Floats, Ints
 from engine.errors import InputError
@@ -75,7 +76,6 @@ class Mistakes:
                 yield turned
 
     def _of_action_order(self, answer: Answer) -> Iterator[str]:
-        from scipy.optimize import linear_sum_assignment
 
         reference, actions = self._reference, self._world.rules.actions
         acting = self._world.can_act.ravel()

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+lazy import openpyxl
 
 from engine.errors import InputError
 from engine.files.reading import as_text, check_size
@@ -59,7 +60,6 @@ def _array_text(content: bytes) -> str:
 
 def _sheet_lines(content: bytes) -> Iterator[str]:
     """A line for each row. Where there are several sheets, each has its name above it."""
-    import openpyxl
 
     with warnings.catch_warnings(action="ignore"):  # It warns of styles that it lacks.
         sheets: list[Any] = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True).worksheets

@@ -6,9 +6,9 @@ Compiled code runs without the GIL and without reference counting, so it cannot 
 
 from collections.abc import Callable
 from functools import cached_property, update_wrapper
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
-F = TypeVar("F", bound=Callable[..., Any])
+lazy from engine.jit import numba_glue
 
 
 class _Compiled:
@@ -19,7 +19,6 @@ class _Compiled:
 
     @cached_property
     def _dispatcher(self) -> Any:
-        from engine.jit import numba_glue
 
         return numba_glue.dispatcher(self._function, self._is_kernel)
 
@@ -32,11 +31,11 @@ class _Compiled:
         return self._dispatcher(*arguments)
 
 
-def kernel(function: F) -> F:
+def kernel[F: Callable[..., Any]](function: F) -> F:
     """Compiled code that Python calls, with positional arguments."""
     return cast(F, _Compiled(function, is_kernel=True))
 
 
-def helper(function: F) -> F:
+def helper[F: Callable[..., Any]](function: F) -> F:
     """Compiled code that only other compiled code calls. It is inlined."""
     return cast(F, _Compiled(function, is_kernel=False))

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-import resources
 from engine.lessons.lesson import Text
+from resources import RESOURCES
 
 
 @dataclass(frozen=True)
@@ -17,5 +17,5 @@ class Listed:
 
 @cache
 def course() -> tuple[Listed, ...]:
-    paths = sorted((resources.FOLDER / "lessons").glob("*.json"))
+    paths = sorted((RESOURCES / "lessons").glob("*.json"))
     return tuple(Listed(json.loads(path.read_bytes())["title"], path) for path in paths)

@@ -85,7 +85,7 @@ class Curves:
         self.next_x = 0
         self.is_fresh = True  # nothing has been measured since the start, or since the last change
 
-    def copy(self) -> "Curves":
+    def copy(self) -> Curves:
         twin = copy.copy(self)
         twin._values, twin._unanswered = list(self._values), list(self._unanswered)
         return twin

@@ -40,12 +40,12 @@ class Result:
     is_doubtful: bool  # The message is a warning. Reaching a count is no cause for one.
 
     @classmethod
-    def of_solution(cls, exact: Solution) -> "Result":
+    def of_solution(cls, exact: Solution) -> Result:
         tables = exact.values, exact.q, exact.best, exact.policy
         return cls(exact.mdp, exact.status, exact.message, *tables, is_doubtful=exact.status != "converged")
 
     @classmethod
-    def of_run(cls, run: Run, stopped_by_count: bool = False) -> "Result":
+    def of_run(cls, run: Run, stopped_by_count: bool = False) -> Result:
         tables, status = run.tables(), _STATUS[run.finish]
         message = run.algorithm.finish_message(run.task, run.state) if run.finish else ""
         if stopped_by_count or not run.finish:

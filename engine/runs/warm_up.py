@@ -21,6 +21,7 @@ from engine.view import View
 from engine.world.edits import changed
 from engine.world.rules import Rewards, Rules
 from engine.world.world import World, cells_from_letters
+lazy from engine.jit import numba_glue
 
 # Beside the algorithms' names: the exact solver and the path.
 EXACT = "exact"
@@ -71,7 +72,6 @@ def _use(name: str) -> None:
 
 def load_numba() -> None:
     """What the first kernel would otherwise wait for. It can be done here while a child compiles."""
-    from engine.jit import numba_glue
 
     numba_glue.load_numba()
 

@@ -29,7 +29,7 @@ class MatrixForm:
     solution: Solution
     cells: Ints  # each state's row in the MDP's tables, ascending
     rewards: Floats  # r_π
-    transitions: "scipy.sparse.csr_array"  # P_π
+    transitions: scipy.sparse.csr_array  # P_π
     endless: Mask  # at γ = 1, the states from which no episode ends
     inverse: Floats | None  # (I − γP_π)⁻¹ if it is small and exists; at γ = 1, 0 in absorbing rows and columns
     image: Floats  # P_π; past IMAGE_SIDE states, the chance of a step from one block of states into another
@@ -102,7 +102,7 @@ def _inverse(discounted: Floats, kept: Mask) -> Floats | None:
     return inverse
 
 
-def _image(transitions: "scipy.sparse.csr_array") -> Floats:
+def _image(transitions: scipy.sparse.csr_array) -> Floats:
     states = transitions.shape[0]
     side = min(states, IMAGE_SIDE)
     block = np.arange(states) * side // states

@@ -126,7 +126,7 @@ class Area:
     right: int
 
     @classmethod
-    def between(cls, one: Position, other: Position) -> "Area":
+    def between(cls, one: Position, other: Position) -> Area:
         (top, bottom), (left, right) = sorted((one[0], other[0])), sorted((one[1], other[1]))
         return cls(top, left, bottom + 1, right + 1)
 
@@ -145,10 +145,10 @@ class Area:
     def contains(self, position: Position) -> bool:
         return self.top <= position[0] < self.bottom and self.left <= position[1] < self.right
 
-    def shifted(self, down: int, right: int) -> "Area":
+    def shifted(self, down: int, right: int) -> Area:
         return Area(self.top + down, self.left + right, self.bottom + down, self.right + right)
 
-    def within(self, other: "Area") -> "Area":
+    def within(self, other: Area) -> Area:
         top, left = max(self.top, other.top), max(self.left, other.left)
         return Area(top, left, max(top, min(self.bottom, other.bottom)), max(left, min(self.right, other.right)))
 

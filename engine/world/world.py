@@ -51,7 +51,7 @@ class World:
     def __eq__(self, other: object) -> bool:
         return isinstance(other, World) and (self.name, self.notes) == (other.name, other.notes) and self.acts_as(other)
 
-    def acts_as(self, other: "World") -> bool:
+    def acts_as(self, other: World) -> bool:
         """Equal in all but name and notes."""
         return self is other or (
             (self.gamma, self.rules, self.rewards, self.teleports, self.layers.keys())
@@ -63,7 +63,7 @@ class World:
             )
         )
 
-    def has_tables_like(self, other: "World") -> bool:
+    def has_tables_like(self, other: World) -> bool:
         """Values learned in one mean something in the other."""
         return (self.shape, self.rules.actions) == (other.shape, other.rules.actions)
 

@@ -40,7 +40,7 @@ class Scale:
     is_logarithmic: bool = False
 
     @classmethod
-    def over(cls, theme: Theme, levels: tuple[float, float], is_logarithmic: bool = False) -> "Scale":
+    def over(cls, theme: Theme, levels: tuple[float, float], is_logarithmic: bool = False) -> Scale:
         low, high = levels
         reach = max(abs(low), abs(high))
         if low < 0 < high and min(-low, high) > 1e-9 * reach:

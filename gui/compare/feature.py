@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QMenu
@@ -18,10 +17,8 @@ from gui.menus import literal
 from gui.safety.keeper import Keeper
 from gui.studio import Studio
 from gui.window import MainWindow
-
-if TYPE_CHECKING:
-    from gui.compare.bench import Bench
-    from gui.compare.window import CompareWindow
+lazy from gui.compare.bench import Bench
+lazy from gui.compare.window import CompareWindow
 
 
 class Comparing(Keeper[Comparison]):
@@ -45,7 +42,6 @@ class Comparing(Keeper[Comparison]):
         return True
 
     def open(self, comparison: Comparison, path: Path | None = None, key: str = "") -> None:
-        from gui.compare.bench import Bench
 
         if (window := self.window) is None:
             window = self._build(Bench(self._studio, comparison))
@@ -90,8 +86,7 @@ class Comparing(Keeper[Comparison]):
             old.hide()
             old.deleteLater()
 
-    def _build(self, bench: "Bench") -> "CompareWindow":
-        from gui.compare.window import CompareWindow
+    def _build(self, bench: Bench) -> CompareWindow:
 
         self.window = CompareWindow(bench)
         self.destroyed.connect(self.window.deleteLater)

@@ -23,7 +23,7 @@ class Digest:
     summaries: dict[tuple[str, Band], Summary]
 
     @classmethod
-    def of(cls, results: Results) -> "Digest":
+    def of(cls, results: Results) -> Digest:
         ways = {"curves": results.curves, "overall": results.overall, "end": results.at_end}
         return cls(results, {(name, band): way(band) for name, way in ways.items() for band in BANDS})
 

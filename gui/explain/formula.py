@@ -6,6 +6,7 @@ from PySide6.QtCore import QEvent, QRectF, QSize, QSizeF, Qt
 from PySide6.QtGui import QFontInfo, QPainter, QPaintEvent, QPixmap
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QSizePolicy, QWidget
+lazy import ziamath
 
 _SET_AT = 20  # pixels
 # The maths font looks smaller than a screen font of its size.
@@ -15,7 +16,6 @@ _GAP = 0.3 * _SET_AT
 
 @cache
 def _typeset(latex: str) -> QSvgRenderer:
-    import ziamath  # It takes 0.1 s, which the window need not wait for.
 
     ziamath.config.svg2 = False  # QtSvg knows no <symbol>.
     return QSvgRenderer(ziamath.Latex(latex, size=_SET_AT).svg().encode())

@@ -98,7 +98,7 @@ class Sheet(QListView):
         heights = [
             (self._wrapped_height(row) if row.wraps else line) + line // (2 if row.ruled else 4) for row in self.rows
         ]
-        heights = list(map(max, heights, at_least)) or heights
+        heights = list(map(max, heights, at_least, strict=False)) or heights
         if heights != self.heights:
             self.heights = heights
             self.scheduleDelayedItemsLayout()

@@ -5,6 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import get_args
 
+lazy from PySide6.QtWidgets import QApplication
+
 from engine.algorithms.learner import Learner
 from engine.cli.parser import probability, whole_number
 from engine.cli.run_arguments import COUNTS, add_run_arguments, advance_as_asked, chosen_run
@@ -22,6 +24,12 @@ from engine.runs.snapshot import Exact, snapshot_of_run
 from engine.view import Heat, View
 from engine.world.world import World
 from gui.system import drawing_problem, load_qt
+lazy from gui.canvas.scene import Scene
+lazy from gui.figures.animation import Film, save_animation
+lazy from gui.figures.grid import grid_figure
+lazy from gui.figures.output import FORMATS, check_suffix, save_figure
+lazy from gui.figures.storyboard import USUAL_FRAMES, Replay
+lazy from gui.theme import THEMES, load_fonts
 
 _SWITCHES = {
     "--no-numbers": later("leave out the numbers"),
@@ -57,14 +65,6 @@ def execute(arguments: argparse.Namespace) -> int:
     if problem := drawing_problem():
         raise InputError(problem)
     load_qt()
-    from PySide6.QtWidgets import QApplication
-
-    from gui.canvas.scene import Scene
-    from gui.figures.animation import Film, save_animation
-    from gui.figures.grid import grid_figure
-    from gui.figures.output import FORMATS, check_suffix, save_figure
-    from gui.figures.storyboard import USUAL_FRAMES, Replay
-    from gui.theme import THEMES, load_fonts
 
     path: Path = arguments.output
     check_suffix(path, *FORMATS, ".gif")

@@ -4,6 +4,7 @@ from functools import partial
 
 from engine.language import tr
 from gui.window import MainWindow
+lazy from gui.figures import menu_items
 
 
 def install(window: MainWindow) -> None:
@@ -18,6 +19,5 @@ def install(window: MainWindow) -> None:
 
 
 def _do(name: str, window: MainWindow) -> None:
-    from gui.figures import menu_items  # Not at launch, which is timed.
 
     getattr(menu_items, name)(window)

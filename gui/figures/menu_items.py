@@ -2,7 +2,6 @@
 
 from concurrent.futures import Future, wait
 from dataclasses import replace
-from typing import TypeVar
 
 from engine.errors import InputError
 from engine.files.atomic import refuse_overwriting
@@ -22,8 +21,6 @@ from gui.files import refusals_shown, suggested_path
 from gui.jobs import Checkpoint, wait_with_progress
 from gui.studio import Studio
 from gui.window import MainWindow
-
-T = TypeVar("T")
 
 
 def save_grid(window: MainWindow) -> None:
@@ -110,7 +107,7 @@ def _check_has_run(studio: Studio) -> None:
         raise InputError(tr("There is nothing to draw yet. Run the method first."))
 
 
-def _awaited(future: "Future[T]", checkpoint: Checkpoint) -> T:
+def _awaited[T](future: Future[T], checkpoint: Checkpoint) -> T:
     while not wait([future], 0.05).done:
         checkpoint()
     return future.result()

@@ -5,6 +5,8 @@ from PySide6.QtWidgets import QDialog
 
 from engine.language import tr
 from gui.window import MainWindow
+lazy from gui.homework.desk import Desk
+lazy from gui.homework.dialog import CheckDialog
 
 NAME = "homework"
 
@@ -17,8 +19,6 @@ def install(window: MainWindow) -> None:
 
 
 def show_dialog(window: MainWindow) -> None:
-    from gui.homework.desk import Desk
-    from gui.homework.dialog import CheckDialog
 
     studio = window.studio
     dialog = window.findChild(QDialog, NAME)

@@ -2,7 +2,6 @@
 
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer
 
@@ -15,9 +14,8 @@ from gui.lessons.classroom import Classroom
 from gui.lessons.recovery import LessonAutosave, PaintingAutosave
 from gui.menus import literal
 from gui.window import MainWindow
-
-if TYPE_CHECKING:
-    from gui.lessons.desk import Desk
+lazy from gui.lessons.desk import Desk
+lazy from gui.lessons.gallery import choose_example
 
 
 class Lessons(QObject):
@@ -42,8 +40,7 @@ class Lessons(QObject):
         self.classroom.changed.connect(self._refresh)
         self._refresh()
 
-    def desk(self) -> "Desk":
-        from gui.lessons.desk import Desk
+    def desk(self) -> Desk:
 
         self._desk = self._desk or Desk(self._window, self.classroom)
         return self._desk
@@ -64,7 +61,6 @@ class Lessons(QObject):
 
 
 def _show_gallery(window: MainWindow) -> None:
-    from gui.lessons.gallery import choose_example
 
     choose_example(window)
 

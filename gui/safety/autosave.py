@@ -42,7 +42,7 @@ def _write(path: Path, work: _Unsaved) -> None:
 def _read(path: Path) -> _Unsaved:
     try:
         origin = msgspec.json.decode(path.with_suffix(NOTE_SUFFIX).read_bytes(), type=_Origin)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         origin = _Origin()
     return _Unsaved(open_file(path), origin)
 

@@ -3,7 +3,6 @@
 import secrets
 from collections.abc import Callable
 from pathlib import Path
-from typing import Generic, TypeVar
 
 from PySide6.QtCore import QObject, QTimer
 
@@ -17,12 +16,11 @@ from gui.studio import Studio
 from gui.widgets import ask
 from gui.window import MainWindow
 
-Work = TypeVar("Work")
 # About this many milliseconds of work can be lost.
 INTERVAL = 2000
 
 
-class Keeper(QObject, Generic[Work]):
+class Keeper[Work](QObject):
     """A subclass calls `schedule` after every change. `read` and `write` run off the window's thread."""
 
     def __init__(

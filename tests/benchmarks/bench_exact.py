@@ -1,11 +1,10 @@
-"""The exact solver beside the best method of QuantEcon and of mdpsolver, and at the largest size."""
+"""The exact solver beside the best method of QuantEcon, and at the largest size."""
 
 import multiprocessing
 import signal
 import time
 import tracemalloc
 from collections.abc import Iterator
-from itertools import pairwise
 
 import numpy as np
 import scipy.sparse
@@ -90,32 +89,6 @@ def quantecon_methods(mdp, paid, chances):
     return [lambda: timed("mpi", k=5), lambda: timed("mpi"), lambda: timed("vi"), lambda: timed("pi")]
 
 
-def mdpsolver_methods(mdp, paid, chances):
-    import mdpsolver
-
-    def nested(entries):
-        entries, ends, actions = entries.tolist(), chances.indptr.tolist(), mdp.model.actions
-        pairs = [entries[begin:end] for begin, end in pairwise(ends)]
-        return [pairs[begin : begin + actions] for begin in range(0, len(pairs), actions)]
-
-    problem = mdpsolver.model()
-    problem.mdp(
-        discount=mdp.model.gamma,
-        rewards=paid.reshape(-1, mdp.model.actions).tolist(),
-        tranMatProbs=nested(chances.data),
-        tranMatColumns=nested(chances.indices),
-    )
-
-    def timed(algorithm, update):
-        started = time.process_time()
-        problem.solve(algorithm=algorithm, tolerance=ACCURACY, update=update, parallel=False)
-        return time.process_time() - started, np.array(problem.getValueVector())
-
-    return [
-        lambda a=algorithm, u=update: timed(a, u) for algorithm in ("vi", "mpi", "pi") for update in ("gs", "standard")
-    ]
-
-
 def within(seconds, method):
     """The method's (CPU seconds, values), or None if it needs more time: it is then not the best."""
 
@@ -153,7 +126,7 @@ def speedup(mdp):
     ours = cpu_seconds(lambda: solve(mdp))
     states, paid, chances = plain_arrays(mdp)
     fastest = min(100 * ours, max(1.5, 15 * ours))
-    for method in quantecon_methods(mdp, paid, chances) + mdpsolver_methods(mdp, paid, chances):
+    for method in quantecon_methods(mdp, paid, chances):
         if result := within(fastest, method):
             # Loose, since a peer that stops a little early still counts.
             np.testing.assert_allclose(result[1], solution.values[states], atol=1e-3)
@@ -178,7 +151,7 @@ def at_the_largest_size(generate, gamma, slip):
 
 
 def rows() -> Iterator[Row]:
-    ratios, peers = [], "best of QuantEcon and mdpsolver"
+    ratios, peers = [], "best of QuantEcon"
     for settings in WORLDS:
         ratios.append(speedup(compile_world(world(*settings))))
         yield Row(f"exact solution: {describe(*settings)}", peers, ratios[-1], 3)

@@ -10,7 +10,7 @@ import gymnasium
 import numpy as np
 import pytest
 
-import engine
+import gridworld_studio as gs
 from engine import language
 from engine.files.examples import example, examples
 from engine.files.world_file import world_text
@@ -36,7 +36,7 @@ def test_the_manuals_snippets_run_and_print_what_it_shows(tmp_path, monkeypatch,
     for kind, text in blocks:
         if kind == "json":
             Path("world.json").write_text(text, encoding="utf-8")
-            engine.solve(engine.load("world.json"))
+            gs.solve(gs.load("world.json"))
         elif kind == "python":
             exec(text, scope)
         else:
@@ -46,34 +46,34 @@ def test_the_manuals_snippets_run_and_print_what_it_shows(tmp_path, monkeypatch,
 
 
 def test_the_manual_shows_exactly_the_public_names():
-    table = re.findall(r"^\| `engine\.(\w+)", (ROOT / "docs" / "python.md").read_text(encoding="utf-8"), re.M)
-    assert sorted(table) == sorted(engine.__all__)
-    assert all(callable(getattr(engine, name)) for name in table) and not hasattr(engine, "Run")
+    table = re.findall(r"^\| `gs\.(\w+)", (ROOT / "docs" / "python.md").read_text(encoding="utf-8"), re.M)
+    assert sorted(table) == sorted(gs.__all__)
+    assert all(callable(getattr(gs, name)) for name in table) and not hasattr(gs, "Run")
 
 
 def test_building_takes_numpy_and_gymnasiums_maps():
     lake = gymnasium.make("FrozenLake-v1").unwrapped.desc
-    assert engine.build(lake).letters() == ["S...", ".H.H", "...H", "H..G"]
+    assert gs.build(lake).letters() == ["S...", ".H.H", "...H", "H..G"]
     for reward in (np.array([[np.nan, 2]]), [np.array([np.nan, 2], np.float32)], [[np.nan, np.int64(2)]]):
-        world = engine.build("S.", gamma=np.float32(0.5), layers={"reward": reward})
-        assert engine.solve(world).start_value == pytest.approx(4, abs=1e-6)
+        world = gs.build("S.", gamma=np.float32(0.5), layers={"reward": reward})
+        assert gs.solve(world).start_value == pytest.approx(4, abs=1e-6)
 
 
 def test_a_change_keeps_the_rest():
-    world = engine.example("sb-exercise6.10-stochastic-wind")
-    assert engine.change(world) == world
-    calm = engine.change(world, rules={"gusty": False}, layers={"wind": None})
+    world = gs.example("sb-exercise6.10-stochastic-wind")
+    assert gs.change(world) == world
+    calm = gs.change(world, rules={"gusty": False}, layers={"wind": None})
     assert (calm.rules.actions, calm.rules.gusty, calm.layers) == (world.rules.actions, False, {})
 
 
 def test_following_the_optimal_policy_earns_the_optimal_values():
     for seed in range(15):
-        best = engine.solve(mdp := engine.compile(random_world(seed)))
+        best = gs.solve(mdp := gs.compile(random_world(seed)))
         shared = best.best / np.maximum(best.best.sum(axis=2, keepdims=True), 1)
         for answer in (
-            engine.evaluate(mdp, best.policy),
-            engine.evaluate(mdp, shared),
-            engine.run(mdp, "value-iteration"),
+            gs.evaluate(mdp, best.policy),
+            gs.evaluate(mdp, shared),
+            gs.run(mdp, "value-iteration"),
         ):
             np.testing.assert_allclose(answer.values, best.values, atol=3e-6)
 
@@ -81,21 +81,21 @@ def test_following_the_optimal_policy_earns_the_optimal_values():
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda world: engine.build("S.G", rules={"slip": 20}), "rules.slip: 20 is outside"),
-        (lambda world: engine.build("S.G", gamma=np.nan), "gamma: NaN"),
-        (lambda world: engine.change(world, slip=0.1), "it belongs inside"),
-        (lambda world: engine.example("zhao-fig34a"), "did you mean zhao-fig3.4a"),
-        (lambda world: engine.run(world, "sarsa", steps=-1), "steps: must be a whole number"),
-        (lambda world: engine.run(world, "sarsa", steps=1, episodes=1), "only one of"),
-        (lambda world: engine.run(world, "sarsa", alfa=0.1), "did you mean alpha"),
-        (lambda world: engine.evaluate(world, np.ones(3)), "its shape is"),
-        (lambda world: engine.evaluate(world, [["up", "jump", None]]), r"policy\[0\]\[1\]: unknown value"),
-        (lambda world: engine.solve(world).csv("w"), "kind: must be"),
+        (lambda world: gs.build("S.G", rules={"slip": 20}), "rules.slip: 20 is outside"),
+        (lambda world: gs.build("S.G", gamma=np.nan), "gamma: NaN"),
+        (lambda world: gs.change(world, slip=0.1), "it belongs inside"),
+        (lambda world: gs.example("zhao-fig34a"), "did you mean zhao-fig3.4a"),
+        (lambda world: gs.run(world, "sarsa", steps=-1), "steps: must be a whole number"),
+        (lambda world: gs.run(world, "sarsa", steps=1, episodes=1), "only one of"),
+        (lambda world: gs.run(world, "sarsa", alfa=0.1), "did you mean alpha"),
+        (lambda world: gs.evaluate(world, np.ones(3)), "its shape is"),
+        (lambda world: gs.evaluate(world, [["up", "jump", None]]), r"policy\[0\]\[1\]: unknown value"),
+        (lambda world: gs.solve(world).csv("w"), "kind: must be"),
     ],
 )
 def test_mistakes_are_named(call, message):
-    with pytest.raises(engine.InputError, match=message):
-        call(engine.build("S.G"))
+    with pytest.raises(gs.InputError, match=message):
+        call(gs.build("S.G"))
 
 
 def test_every_example_is_a_clean_file_that_solves_and_has_its_chinese():
@@ -104,7 +104,7 @@ def test_every_example_is_a_clean_file_that_solves_and_has_its_chinese():
     for item in examples():
         opened = example(item.key)
         assert world_text(opened.world, opened.run) == item.path.read_text(encoding="utf-8")
-        assert engine.solve(opened.world).status == "converged"
+        assert gs.solve(opened.world).status == "converged"
         assert {item.title, item.source, opened.world.notes} - {""} <= set(chinese)
         if opened.run:
             assert Run(opened.world, opened.run.algorithm, opened.run.settings).count("ticks") == 0
@@ -118,18 +118,18 @@ def test_the_painted_epsilon_greedy_policy_has_the_values_of_zhaos_figure_5_6b()
         [-0.1, 3.4, 3.3, 3.7, 2.2],
         [-0.3, 2.6, 3.7, 3.1, 2.7],
     ]
-    values = engine.evaluate(engine.example("zhao-fig5.6b")).values
+    values = gs.evaluate(gs.example("zhao-fig5.6b")).values
     np.testing.assert_allclose(values, printed, atol=0.05)
 
 
 def test_q_learning_overestimates_noisy_rewards_and_double_q_does_not():
     opened = example("sb-ex6.7-maximization-bias")
-    mdp, left, right = engine.compile(opened.world), 3, 1
-    assert engine.solve(mdp).q[1, 1, [left, right]] == pytest.approx([-0.1, 0])
+    mdp, left, right = gs.compile(opened.world), 3, 1
+    assert gs.solve(mdp).q[1, 1, [left, right]] == pytest.approx([-0.1, 0])
 
     # The bias is at its height after about twenty episodes, and then fades.
     def share_that_prefer_left(algorithm):
-        runs = (engine.run(mdp, algorithm, episodes=20, seed=seed, **opened.run.settings) for seed in range(200))
+        runs = (gs.run(mdp, algorithm, episodes=20, seed=seed, **opened.run.settings) for seed in range(200))
         return np.mean([run.q[1, 1, left] > run.q[1, 1, right] for run in runs])
 
     assert share_that_prefer_left("q-learning") > 0.7 and share_that_prefer_left("double-q-learning") < 0.3

@@ -6,13 +6,13 @@ from functools import cache
 import numpy as np
 import pytest
 
-import resources
 from engine.comparisons.contenders import Sweep
 from engine.comparisons.file import READY_MADE, ready_made
 from engine.comparisons.lockstep import Lockstep
 from engine.comparisons.seeds import run_seeds
 from engine.exact.solver import evaluate
 from engine.runs.outcome import Result
+from resources import RESOURCES
 
 
 @cache
@@ -37,7 +37,7 @@ def clearly_falls(summary):
 
 
 def test_the_list_is_the_folder():
-    assert sorted(READY_MADE) == sorted(path.stem for path in (resources.FOLDER / "comparisons").iterdir())
+    assert sorted(READY_MADE) == sorted(path.stem for path in (RESOURCES / "comparisons").iterdir())
 
 
 def test_more_evaluation_needs_fewer_iterations_and_one_sweep_is_value_iteration():

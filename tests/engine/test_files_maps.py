@@ -5,10 +5,10 @@ import random
 import gymnasium
 import numpy as np
 import pytest
+from gridworld_studio.gym import GridworldEnv
 
 from engine.errors import InputError
 from engine.files.opening import open_file, open_text
-from engine.gym import GridworldEnv
 from engine.world.rules import Rules
 from tests.engine.worlds import random_world
 

@@ -14,7 +14,7 @@ from tests.engine.worlds import make, random_world
 
 
 def environment(world=None, **options):
-    return gymnasium.make("engine.gym:GridworldStudio-v0", world=world, **options)
+    return gymnasium.make("gridworld_studio.gym:GridworldStudio-v0", world=world, **options)
 
 
 @pytest.mark.filterwarnings("error")

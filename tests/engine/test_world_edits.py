@@ -53,7 +53,7 @@ def test_every_edit_gives_a_world_that_saves_and_undoes(seed):
     for _ in range(40):
         worlds.append(random_edit(worlds[-1], random))
         assert open_text(world_text(worlds[-1])).world == worlds[-1]
-    patches, world = list(map(Patch, worlds, worlds[1:])), worlds[-1]
+    patches, world = list(map(Patch, worlds, worlds[1:], strict=False)), worlds[-1]
     for patch, earlier in zip(patches[::-1], worlds[-2::-1], strict=True):
         assert (world := patch.reverted(world)) == earlier
     for patch, later in zip(patches, worlds[1:], strict=True):

@@ -122,7 +122,7 @@ def _amount(value: _Value, least: float, most: float) -> float:
     above, _, below = value.text.replace(",", ".").removesuffix("%").partition("/")
     try:
         number = float(Fraction(above) / Fraction(below or 1) / (100 if value.text.endswith("%") else 1))
-    except (ValueError, ZeroDivisionError):
+    except ValueError, ZeroDivisionError:
         _refuse(value.line)
     if not least <= number <= most:
         cause = tr("{value} is outside {least:g} to {most:g}", value=value.text, least=least, most=most)
