@@ -6,7 +6,7 @@ small module of the engine does not import the rest.
 
 lazy from engine.api import Answer, build, change, compile, evaluate, example, export, load, run, save, solve
 lazy from engine.errors import InputError
-lazy from engine.mdp.model import MDP
+lazy from engine.mdp.compiled import CompiledWorld as MDP
 lazy from engine.world.world import World
 
 __all__ = [

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from engine.algorithms.base import Unit
+from engine.algorithms.core.records import Unit
 from engine.arrays import Array, Floats, Mask
 from engine.errors import InputError
 from engine.exact import solver
@@ -20,8 +20,8 @@ from engine.files.opening import open_file
 from engine.files.tables import Kind, table_csv, table_latex
 from engine.files.world_file import save_world, world_from_data, world_to_data
 from engine.language import tr
+from engine.mdp.compiled import CompiledWorld
 from engine.mdp.compiler import compile_world
-from engine.mdp.model import MDP
 from engine.runs.outcome import Result, Status
 from engine.runs.run import Run
 from engine.world.world import World
@@ -83,26 +83,26 @@ def save(world: World, path: Path | str) -> None:
     save_world(path, world)
 
 
-def compile(world: World | MDP) -> MDP:
+def compile(world: World | CompiledWorld) -> CompiledWorld:
     """The outcome table. The functions below take it in place of the world, which saves compiling it each time."""
-    if not isinstance(world, World | MDP):
+    if not isinstance(world, World | CompiledWorld):
         raise TypeError(f"expected a World or an MDP, not {type(world).__name__}; see load and build")
-    return world if isinstance(world, MDP) else compile_world(world)
+    return world if isinstance(world, CompiledWorld) else compile_world(world)
 
 
-def solve(world: World | MDP, epsilon: float = 0.0) -> Answer:
+def solve(world: World | CompiledWorld, epsilon: float = 0.0) -> Answer:
     """The optimal values within 1e-6; with `epsilon`, those of the best ε-greedy policy."""
     return _answer(Result.of_solution(solver.solve(compile(world), epsilon)), {})
 
 
-def evaluate(world: World | MDP, policy: ArrayLike | None = None) -> Answer:
+def evaluate(world: World | CompiledWorld, policy: ArrayLike | None = None) -> Answer:
     """The exact values of a grid of action names, of chances as [row, column, action], or of the painted policy."""
     mdp = compile(world)
     return _answer(Result.of_solution(solver.evaluate(mdp, _chances(mdp.world, policy))), {})
 
 
 def run(
-    world: World | MDP,
+    world: World | CompiledWorld,
     algorithm: str,
     *,
     sweeps: int | None = None,
@@ -122,7 +122,7 @@ def run(
     return _answer(Result.of_run(running, stopped_by_count=bool(given)), done)
 
 
-def export(world: World | MDP, path: Path | str) -> None:
+def export(world: World | CompiledWorld, path: Path | str) -> None:
     """Writes the MDP as JSON or, by the path's suffix, as .npz or .csv."""
     export_mdp(compile(world), path)
 
@@ -170,10 +170,10 @@ def _answer(result: Result, counts: Mapping[str, int]) -> Answer:
         result.status,
         result.message,
         mdp.start_value(result.values),
-        np.where(world.is_state, mdp.grid(result.values), np.nan),
-        np.where(world.is_state[..., None], mdp.grid(result.q), np.nan),
-        mdp.grid(result.best),
-        np.array([*world.rules.actions, None], object)[mdp.grid(result.policy)],
+        np.where(world.is_state, mdp.space.grid(result.values), np.nan),
+        np.where(world.is_state[..., None], mdp.space.grid(result.q), np.nan),
+        mdp.space.grid(result.best),
+        np.array([*world.rules.actions, None], object)[mdp.space.grid(result.policy)],
         counts,
         result,
     )

@@ -3,14 +3,18 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
 Array = NDArray[Any]
-# One element of a structured array. Kernels read and write its fields as attributes.
+# One element of an array of `record_type`. Its fields can be read and written as attributes.
 Record = Any
+
+
+def record_type(**fields: DTypeLike) -> np.dtype[Any]:
+    return np.dtype((np.record, np.dtype(list(fields.items()), align=True)))
 
 
 def frozen[A: Array](array: A) -> A:

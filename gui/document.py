@@ -5,7 +5,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
-from engine.algorithms.settings import Settings
+from engine.algorithms.core.settings import Settings
 from engine.files.opened import SavedRun
 from engine.language import tr
 from engine.world.patch import Patch

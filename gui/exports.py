@@ -12,8 +12,8 @@ from engine.files.experience_csv import export_transitions
 from engine.files.export import export_mdp, export_size, loading_snippet
 from engine.files.tables import table_csv, table_latex
 from engine.language import tr
+from engine.mdp.compiled import CompiledWorld
 from engine.mdp.compiler import compile_world
-from engine.mdp.model import MDP
 from engine.runs.outcome import Result
 from engine.runs.snapshot import Exact
 from gui.dialogs import forms
@@ -28,7 +28,7 @@ Table = Literal["v", "q", "policy"]
 def export_the_mdp(studio: Studio, window: QWidget) -> None:
     world, source = studio.world, studio.document.source
 
-    def measure(_: Checkpoint) -> tuple[MDP, dict[str, int], dict[str, str]]:
+    def measure(_: Checkpoint) -> tuple[CompiledWorld, dict[str, int], dict[str, str]]:
         mdp = compile_world(world)
         sizes = {suffix: export_size(mdp, suffix) for suffix in FORMATS}
         return mdp, sizes, {suffix: loading_snippet(mdp, suggested_path(studio, f"-mdp{suffix}")) for suffix in FORMATS}

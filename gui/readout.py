@@ -38,12 +38,9 @@ def _value_words(snapshot: Snapshot, cell: Position) -> list[str]:
         return [tr("unvisited")] * bool(snapshot.world.is_state[cell])
     words = [f"v = {number(snapshot.values[index], 7)}"]
     if area.contains(cell) and snapshot.world.can_act[cell]:
-        place, visits = (
-            (cell[0] - area.top, cell[1] - area.left),
-            snapshot.visits if snapshot.learns_each_pair else None,
-        )
+        place = cell[0] - area.top, cell[1] - area.left
         q = [
-            number(value) if visits is None or visits[place][index] else "–"
+            number(value) if snapshot.has_q is None or snapshot.has_q[place][index] else "–"
             for index, value in enumerate(snapshot.q[place])
         ]
         pairs = zip(snapshot.world.rules.actions, q, strict=True)

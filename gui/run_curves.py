@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from engine.algorithms.base import Algorithm, Unit
-from engine.algorithms.learner import Learner
+from engine.algorithms.core.algorithm import Algorithm
+from engine.algorithms.core.records import Unit
+from engine.algorithms.core.targets import PAINTED_POLICY
 from engine.arrays import Array
 from engine.language import later, tr
 from engine.runs.curves import Series
@@ -35,20 +36,7 @@ class Drawn:
 
 def curve_titles(algorithm: Algorithm[Any]) -> dict[Curve, str]:
     """The first three are shown at first."""
-    if not isinstance(algorithm, Learner):
-        return {
-            "residual": tr("Bellman residual"),
-            "error": tr("Largest error"),
-            "policy-changes": tr("Policy changes"),
-            "cell": tr("Selected cell"),
-        }
-    return {
-        "return": tr("Episode return"),
-        "error": tr("RMS error"),
-        "greedy-value": tr("Start's value"),
-        "length": tr("Episode length"),
-        "cell": tr("Selected cell"),
-    }
+    return {curve: tr(title) for curve, title in algorithm.curves.items()}
 
 
 def _floor(points: Array) -> float:
@@ -75,7 +63,7 @@ def drawn_curve(curve: Curve, series: Series, moment: Moment, theme: Theme) -> D
         tip = tr("How many cells changed their actions since the point before.")
         return Drawn([Line(x, points["changes"], third)], axis, tip=tip)
     if curve == "greedy-value":
-        predicts = moment.algorithm.predicts
+        predicts = moment.algorithm.aim == PAINTED_POLICY
         exact = Line(x, points["optimum"], theme.text, tr("exact") if predicts else "v*", 1.2, is_dashed=True)
         if predicts:
             return Drawn([Line(x, points["estimate"], third, tr("estimate")), exact], axis)

@@ -7,9 +7,10 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Qt, Signal, Slot
 
-from engine.algorithms.base import Algorithm, Unit
 from engine.algorithms.catalogue import OPENING_ALGORITHM, find
-from engine.algorithms.settings import Value, resolve
+from engine.algorithms.core.algorithm import Algorithm
+from engine.algorithms.core.records import Unit
+from engine.algorithms.core.settings import Value, resolve
 from engine.errors import InputError
 from engine.files.opened import SavedRun
 from engine.runs.history import RecordedRun

@@ -8,7 +8,7 @@ from msgspec import structs
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoGroup
 
-from engine.algorithms.settings import Settings
+from engine.algorithms.core.settings import Settings
 from engine.arrays import Mask
 from engine.files.examples import example
 from engine.files.opened import Opened, SavedRun

@@ -3,7 +3,6 @@
 import math
 import re
 
-from engine.algorithms.learner import Learner
 from engine.language import later, tr
 from engine.runs.snapshot import Moment
 from engine.world.rules import ARROW, Action, Position
@@ -68,7 +67,7 @@ def with_places(message: str) -> str:
 
 def counts_text(moment: Moment) -> str:
     counts = moment.counts
-    if isinstance(moment.algorithm, Learner):
+    if moment.algorithm.axis == "steps":
         return tr("step {steps:,} · episode {episodes:,}", steps=counts["steps"], episodes=counts["episodes"])
     return tr("sweep {sweeps:,}", sweeps=counts["sweeps"])
 

@@ -6,10 +6,9 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from engine.algorithms.base import Target
+from engine.algorithms.core.targets import ExactTables, Target
 from engine.errors import Cancelled
-from engine.mdp.model import MDP
-from engine.runs.measures import Answer
+from engine.mdp.compiled import CompiledWorld
 from engine.runs.player import FLAT_OUT, Driven, Player, Timeline
 from engine.runs.snapshot import Snapshot
 from engine.runs.warm_up import EXACT
@@ -168,7 +167,7 @@ class Worker:
                     self._orders = deque(each for each in self._orders if each[0] > last or not each[1].waits)
                     raise Cancelled
 
-    def _answer(self, mdp: MDP, target: Target) -> Answer | None:
+    def _answer(self, mdp: CompiledWorld, target: Target) -> ExactTables | None:
         return self._answers(mdp, target) if self.warming.is_ready(EXACT) else None
 
     def _look_again(self) -> None:

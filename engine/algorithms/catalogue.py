@@ -2,24 +2,28 @@
 
 from typing import Any
 
-from engine.algorithms.base import Algorithm
-from engine.algorithms.double_q_learning import DoubleQLearning
-from engine.algorithms.dyna_q import DynaQ
-from engine.algorithms.expected_sarsa import ExpectedSarsa
-from engine.algorithms.mc_basic import MCBasic
-from engine.algorithms.monte_carlo import MCEpsilonGreedy, MCExploringStarts, MCPrediction
-from engine.algorithms.networks.a3c import A3C
-from engine.algorithms.networks.actor_critic import A2C, ActorCritic
-from engine.algorithms.networks.ddpg import DDPG
-from engine.algorithms.networks.dqn import DQN
-from engine.algorithms.networks.reinforce import Reinforce
-from engine.algorithms.networks.sac import SAC
-from engine.algorithms.policy_iteration import PolicyEvaluation, PolicyIteration, TruncatedPolicyIteration
-from engine.algorithms.q_learning import QLearning
-from engine.algorithms.sarsa import NStepSarsa, Sarsa
-from engine.algorithms.settings import did_you_mean
-from engine.algorithms.td0 import TD0
-from engine.algorithms.value_iteration import ValueIteration
+from engine.algorithms.approximation.dqn import DQN
+from engine.algorithms.core.algorithm import Algorithm
+from engine.algorithms.core.settings import did_you_mean
+from engine.algorithms.monte_carlo.basic import MCBasic
+from engine.algorithms.monte_carlo.control import MCEpsilonGreedy, MCExploringStarts
+from engine.algorithms.monte_carlo.prediction import MCPrediction
+from engine.algorithms.planning.policy_evaluation import PolicyEvaluation
+from engine.algorithms.planning.policy_iteration import PolicyIteration, TruncatedPolicyIteration
+from engine.algorithms.planning.value_iteration import ValueIteration
+from engine.algorithms.policy.a2c import A2C
+from engine.algorithms.policy.a3c import A3C
+from engine.algorithms.policy.actor_critic import ActorCritic
+from engine.algorithms.policy.ddpg import DDPG
+from engine.algorithms.policy.reinforce import Reinforce
+from engine.algorithms.policy.sac import SAC
+from engine.algorithms.td.double_q_learning import DoubleQLearning
+from engine.algorithms.td.dyna_q import DynaQ
+from engine.algorithms.td.expected_sarsa import ExpectedSarsa
+from engine.algorithms.td.n_step_sarsa import NStepSarsa
+from engine.algorithms.td.q_learning import QLearning
+from engine.algorithms.td.sarsa import Sarsa
+from engine.algorithms.td.td0 import TD0
 from engine.errors import InputError
 from engine.language import tr
 

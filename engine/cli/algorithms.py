@@ -4,9 +4,9 @@ import argparse
 from itertools import groupby
 from typing import Any
 
-from engine.algorithms.base import Algorithm
 from engine.algorithms.catalogue import CATALOGUE, find
-from engine.algorithms.settings import Setting, Settings, Value, resolve
+from engine.algorithms.core.algorithm import Algorithm
+from engine.algorithms.core.settings import Setting, Settings, Value, resolve
 from engine.cli.report import print_json
 from engine.language import tr
 

@@ -9,7 +9,7 @@ from engine.cli.solve import print_exact
 from engine.cli.world_argument import add_file
 from engine.exact.solver import Solution, evaluate
 from engine.language import tr
-from engine.mdp.model import MDP
+from engine.mdp.compiled import CompiledWorld
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,5 +26,5 @@ def execute(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def _evaluate_painted(mdp: MDP, epsilon: float, checkpoint: Callable[[], None]) -> Solution:
-    return evaluate(mdp, (1 - epsilon) * mdp.world.painted_policy() + epsilon / mdp.model.actions, checkpoint)
+def _evaluate_painted(mdp: CompiledWorld, epsilon: float, checkpoint: Callable[[], None]) -> Solution[CompiledWorld]:
+    return evaluate(mdp, mdp.given_policy(epsilon), checkpoint)

@@ -10,6 +10,7 @@ from engine.cli.world_argument import add_file, load
 from engine.errors import InputError
 from engine.exact.solver import Solution, evaluate, solve
 from engine.language import tr
+from engine.mdp.compiled import CompiledWorld
 from engine.mdp.equation import ActionTerms, Equation, equation
 from engine.world.rules import Position
 from engine.world.world import World
@@ -51,7 +52,7 @@ def _state_at(world: World, cell: Position) -> int:
     return world.index(cell)
 
 
-def _as_data(explained: Equation, solution: Solution, cell: int) -> dict[str, object]:
+def _as_data(explained: Equation, solution: Solution[CompiledWorld], cell: int) -> dict[str, object]:
     actions = {
         each.action: {
             "q": json_number(q),
@@ -73,7 +74,7 @@ def _as_data(explained: Equation, solution: Solution, cell: int) -> dict[str, ob
     }
 
 
-def _lines(explained: Equation, solution: Solution, cell: int, digits: int) -> Iterator[str]:
+def _lines(explained: Equation, solution: Solution[CompiledWorld], cell: int, digits: int) -> Iterator[str]:
     def number(value: float) -> str:
         return number_text(value, digits)
 

@@ -13,7 +13,7 @@ from engine.files.atomic import refuse_overwriting
 from engine.files.experience_csv import export_transitions
 from engine.files.reading import reading
 from engine.language import tr
-from engine.mdp.model import MDP
+from engine.mdp.compiled import CompiledWorld
 from engine.runs.history import RecordedRun
 from engine.runs.outcome import Result
 from engine.runs.run import Run
@@ -34,16 +34,16 @@ def execute(arguments: argparse.Namespace) -> int:
         check_makes_moves(algorithm)
         refuse_overwriting(arguments.transitions, arguments.file)
 
-    def start(mdp: MDP) -> Run:
+    def start(mdp: CompiledWorld) -> Run:
         with reading(arguments.file):
             return (RecordedRun if arguments.transitions else Run)(mdp, algorithm.name, settings, seed)
 
-    def rehearse(mdp: MDP) -> None:
+    def rehearse(mdp: CompiledWorld) -> None:
         run = start(mdp)
         run.advance("ticks")
         Result.of_run(run)
 
-    def work(mdp: MDP) -> tuple[Run, Result]:
+    def work(mdp: CompiledWorld) -> tuple[Run, Result]:
         run = start(mdp)
         advance_as_asked(run, arguments)
         return run, Result.of_run(run, stopped_by_count=asked_unit(arguments) is not None)

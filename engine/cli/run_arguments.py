@@ -3,10 +3,10 @@
 import argparse
 from typing import Any
 
-from engine.algorithms.base import Algorithm, Unit
 from engine.algorithms.catalogue import find
-from engine.algorithms.records import NEVER
-from engine.algorithms.settings import Settings, resolve, with_defaults
+from engine.algorithms.core.algorithm import Algorithm
+from engine.algorithms.core.records import NEVER, Unit
+from engine.algorithms.core.settings import Settings, resolve, with_defaults
 from engine.cli.parser import assignment, whole_number
 from engine.cli.watching import progress
 from engine.errors import InputError
@@ -47,7 +47,7 @@ def chosen_run(arguments: argparse.Namespace, saved: SavedRun | None) -> tuple[A
     saved = saved if saved and saved.algorithm == algorithm.name else SavedRun()
     with reading(arguments.file):
         base = resolve(algorithm.settings, algorithm.textbook if arguments.textbook else saved.settings)
-    settings = resolve(with_defaults(algorithm.settings, base), dict(arguments.set))
+    settings = resolve(with_defaults(*algorithm.settings, **base), dict(arguments.set))
     return algorithm, settings, saved.seed if arguments.seed is None else arguments.seed
 
 

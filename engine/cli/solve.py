@@ -9,7 +9,7 @@ from engine.cli.watching import progress, timed
 from engine.cli.world_argument import add_file, load
 from engine.exact.solver import Solution, solve
 from engine.language import tr
-from engine.mdp.model import MDP
+from engine.mdp.compiled import CompiledWorld
 from engine.runs.outcome import Result
 
 
@@ -29,7 +29,9 @@ def execute(arguments: argparse.Namespace) -> int:
 
 
 def print_exact(
-    arguments: argparse.Namespace, title: str, solver: Callable[[MDP, float, Callable[[], None]], Solution]
+    arguments: argparse.Namespace,
+    title: str,
+    solver: Callable[[CompiledWorld, float, Callable[[], None]], Solution[CompiledWorld]],
 ) -> None:
     _, mdp = load(arguments.file)
     with progress(tr("Solving")) as report:

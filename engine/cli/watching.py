@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from tqdm import tqdm
 lazy from numba.core.event import install_timer
 
+from engine.mdp.compiled import CompiledWorld
 from engine.mdp.compiler import compile_world
-from engine.mdp.model import MDP
 from engine.world.edits import with_new_map
 from engine.world.world import cells_from_letters
 
@@ -32,7 +32,9 @@ def progress(label: str, total: float | None = None) -> Iterator[Callable[..., N
         yield report
 
 
-def timed[T](work: Callable[[MDP], T], mdp: MDP, rehearsal: Callable[[MDP], object] | None = None) -> tuple[T, float]:
+def timed[T](
+    work: Callable[[CompiledWorld], T], mdp: CompiledWorld, rehearsal: Callable[[CompiledWorld], object] | None = None
+) -> tuple[T, float]:
     """The work's result, and its seconds without those of loading or compiling kernels.
 
     A rehearsal in a tiny world loads most kernels. numba reports the time that it spends on any others.

@@ -5,15 +5,15 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from engine.algorithms.settings import did_you_mean
+from engine.algorithms.core.settings import did_you_mean
 from engine.errors import InputError
 from engine.files.examples import examples
 from engine.files.opened import Opened
 from engine.files.opening import open_file
 from engine.files.reading import reading
 from engine.language import tr
+from engine.mdp.compiled import CompiledWorld
 from engine.mdp.compiler import compile_world
-from engine.mdp.model import MDP
 
 
 def add_file(parser: argparse.ArgumentParser) -> None:
@@ -39,7 +39,7 @@ def window_path(name: str, commands: Sequence[str]) -> Path:
     return path
 
 
-def load(path: Path) -> tuple[Opened, MDP]:
+def load(path: Path) -> tuple[Opened, CompiledWorld]:
     opened = open_file(path)
     with reading(path):
         return opened, compile_world(opened.world)

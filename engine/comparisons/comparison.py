@@ -8,12 +8,11 @@ import numpy as np
 from msgspec import structs
 
 from engine.algorithms.catalogue import find
-from engine.algorithms.planning import Planner
-from engine.algorithms.settings import Settings
+from engine.algorithms.core.algorithm import Axis
+from engine.algorithms.core.settings import Settings
 from engine.arrays import Ints
-from engine.comparisons.axes import Axis, axes_of
 from engine.comparisons.contenders import MAX_CONTENDERS, Contender, Entrant, Sweep, entrants_of, unlabelled_differences
-from engine.comparisons.scores import BY_EPISODE, MEASURES, Measure, episode_points, error_label
+from engine.comparisons.scores import BY_EPISODE, MEASURES, Measure, episode_points
 from engine.files.diagnosis import fail
 from engine.language import later, tr
 from engine.world.world import World
@@ -56,7 +55,7 @@ class Comparison:
             fail("seeds", tr("that makes {runs:,} runs, and the limit is {limit:,}", runs=runs, limit=MAX_RUNS))
         for each in self.entrants:
             name = tr(each.algorithm.title)
-            if self.axis not in (axes := axes_of(each.algorithm, each.settings)):
+            if self.axis not in (axes := each.algorithm.axes(each.settings)):
                 fail("axis", tr("{name} can be counted only in {axes}", name=name, axes=", ".join(axes)))
         if self.measure not in (offered := measures_for(self.entrants)):
             fail("measure", tr("these methods can be compared only by {measures}", measures=", ".join(offered)))
@@ -102,17 +101,20 @@ def round_spacing(least: float) -> int:
 
 
 def axes_for(entrants: Sequence[Entrant]) -> list[Axis]:
-    offered = [axes_of(each.algorithm, each.settings) for each in entrants]
+    offered = [each.algorithm.axes(each.settings) for each in entrants]
     return [axis for axis in offered[0] if all(axis in others for others in offered)]
 
 
 def measures_for(entrants: Sequence[Entrant]) -> dict[Measure, str]:
     """Those that mean the same for all, with their labels."""
-    plans = any(isinstance(each.algorithm, Planner) for each in entrants)
-    offered = {measure: label for measure, label in MEASURES.items() if not (plans and measure in BY_EPISODE)}
+    offered = {
+        measure: label
+        for measure, label in MEASURES.items()
+        if measure not in BY_EPISODE or all(measure in each.algorithm.curves for each in entrants)
+    }
     if not entrants[0].world.is_start.any():
         offered["estimate"] = later("Estimated value, averaged over the states")
-    offered["error"], *others = {error_label(each.algorithm) for each in entrants}
+    offered["error"], *others = {each.algorithm.error_label for each in entrants}
     if others or offered["error"] == offered["value-error"]:
         del offered["error"]
     return offered
@@ -120,8 +122,8 @@ def measures_for(entrants: Sequence[Entrant]) -> dict[Measure, str]:
 
 def usual_length(entrants: Sequence[Entrant], axis: Axis) -> int:
     states = max(1, int(entrants[0].world.can_act.sum()))
-    plans = all(isinstance(each.algorithm, Planner) for each in entrants)
-    lengths = {"episodes": 500, "iterations": 50, "backups": 200 * states if plans else 100_000, "steps": 100_000}
+    in_sweeps = all(each.algorithm.axis == "sweeps" for each in entrants)
+    lengths = {"episodes": 500, "iterations": 50, "backups": 200 * states if in_sweeps else 100_000, "steps": 100_000}
     return lengths[axis]
 
 
@@ -146,18 +148,16 @@ def with_contenders(old: Comparison, contenders: Sequence[Contender], sweep: Swe
 def starting_from(world: World, algorithm: str, settings: Settings, seed: int = 0) -> Comparison:
     """A first comparison for someone who has one run: that run against the method usually held against it."""
     own = find(algorithm)
-    plans = isinstance(own, Planner)
-    if own.predicts:
-        rivals = ("td0", "mc-prediction")
-    else:
-        rivals = ("value-iteration", "policy-iteration") if plans else ("q-learning", "sarsa")
-    if plans and own.predicts:
-        rival = Contender(algorithm, {**settings, "in_place": not settings.get("in_place")})
-    else:
-        # On its own defaults: the ε = 1 that suits Q-learning would ruin Sarsa.
-        rival = Contender(next(name for name in rivals if name != algorithm))
-    contenders = Contender(algorithm, dict(settings)), rival
+    rival, its_settings = own.rival(settings)
+    contenders = Contender(algorithm, dict(settings)), Contender(rival, dict(its_settings))
     entrants = entrants_of(world, contenders, None)
     axis = axes_for(entrants)[0]
-    seeds, first_seed = 1 if plans else 20, min(seed, MAX_SEED)
-    return Comparison(world, contenders, axis, usual_length(entrants, axis), "value-error", seeds, first_seed)
+    return Comparison(
+        world=world,
+        contenders=contenders,
+        axis=axis,
+        length=usual_length(entrants, axis),
+        measure="value-error",
+        seeds=own.usual_seeds,
+        first_seed=min(seed, MAX_SEED),
+    )

@@ -7,14 +7,14 @@ from typing import Any
 
 from msgspec import Struct, structs
 
-from engine.algorithms.base import Algorithm
 from engine.algorithms.catalogue import find
-from engine.algorithms.settings import Setting, Settings, Value, did_you_mean, resolve
+from engine.algorithms.core.algorithm import Algorithm
+from engine.algorithms.core.settings import Setting, Settings, Value, did_you_mean, resolve
 from engine.errors import InputError
-from engine.exact.parameter_sweep import PARAMETERS, parameter_range, with_parameter
 from engine.files.diagnosis import fail, shown
 from engine.files.reading import convert
 from engine.language import later, tr
+from engine.theory.parameter_sweep import PARAMETERS, parameter_range, with_parameter
 from engine.world import edits
 from engine.world.rules import ARROW, Probability, Rewards, Rules
 from engine.world.world import World
@@ -108,7 +108,10 @@ class Entrant:
 def sweepable(contenders: Sequence[Contender]) -> dict[str, Setting]:
     """What can be swept, by name: the contenders' settings, then γ, the slip and the rewards."""
     settings = {each.name: each for contender in contenders for each in find(contender.algorithm).settings}
-    return settings | {name: Setting(name, WORLD_LABELS[name], "", 0.0, *parameter_range(name)) for name in PARAMETERS}
+    for name in PARAMETERS:
+        low, high = parameter_range(name)
+        settings[name] = Setting(name, WORLD_LABELS[name], "", default=0.0, low=low, high=high)
+    return settings
 
 
 def entrants_of(world: World, contenders: Sequence[Contender], sweep: Sweep | None) -> tuple[Entrant, ...]:

@@ -7,8 +7,8 @@ from typing import Any
 
 import msgspec
 
-from engine.algorithms.settings import did_you_mean
-from engine.comparisons.axes import Axis
+from engine.algorithms.core.algorithm import Axis
+from engine.algorithms.core.settings import did_you_mean
 from engine.comparisons.comparison import Comparison, Scale
 from engine.comparisons.contenders import Contender, Sweep
 from engine.comparisons.scores import Measure

@@ -8,13 +8,12 @@ from functools import partial
 import numpy as np
 from msgspec import structs
 
-from engine.algorithms.base import Target
+from engine.algorithms.core.targets import Target, exact_tables
 from engine.comparisons.axes import advance_to
 from engine.comparisons.comparison import Comparison
 from engine.comparisons.seeds import compiled
 from engine.exact.policy import tied_actions
 from engine.language import tr
-from engine.runs import measures
 from engine.runs.history import RecordedRun
 from engine.runs.snapshot import SMALL_WORLD, Exact, Snapshot, snapshot_of_run
 from engine.view import View
@@ -61,7 +60,7 @@ class Lockstep:
             stride *= 2
 
     def snapshots(self, view: View, visible: Area | None = None, at_rest: bool = True) -> list[Snapshot]:
-        answers = partial(measures.exact_answer, checkpoint=self._checkpoint)
+        answers = partial(exact_tables, checkpoint=self._checkpoint)
         thorough = at_rest or self.runs[0].world.cells.size <= SMALL_WORLD
         return [snapshot_of_run(run, view, visible, answers, thorough) for run in self.runs]
 
@@ -70,7 +69,7 @@ class Lockstep:
         return [self._target_snapshot(run, view, visible) for run in self.runs]
 
     def _target_snapshot(self, run: RecordedRun, view: View, visible: Area | None) -> Snapshot:
-        target, mdp = measures.target_of(run), run.mdp
+        target, mdp = run.target, run.mdp
         if run not in self._targets or self._targets[run][0] != target:
             source = "painted-policy" if target.kind == "painted" else "optimum"
             asked = structs.replace(view, source=source, epsilon=target.epsilon)
@@ -79,8 +78,8 @@ class Lockstep:
         if type(target) is Target:
             return snapshot
         # A method with a target of its own kind, such as SAC's soft optimum, which `Exact` does not know.
-        answer = measures.exact_answer(mdp, target, self._checkpoint)
-        q, best = (mdp.grid(table)[snapshot.area.slices] for table in (answer.q, tied_actions(mdp, answer.q)))
+        answer = exact_tables(mdp, target, self._checkpoint)
+        q, best = (mdp.space.grid(table)[snapshot.area.slices] for table in (answer.q, tied_actions(mdp, answer.q)))
         caption = tr("Exact: {target}", target=tr(target.label))
         return Snapshot(mdp, answer.values, snapshot.area, q, best, caption)
 
@@ -96,6 +95,6 @@ def difference(first: Snapshot, second: Snapshot) -> Snapshot:
             q[..., own] = first.q[..., own] - second.q[..., other]
             agree |= first.best[..., own] & second.best[..., other]
     differ = np.zeros(first.mdp.rows, bool)
-    first.mdp.grid(differ)[first.area.slices] = first.best.any(axis=2) & second.best.any(axis=2) & ~agree
-    known = (first.is_known & second.is_known).astype(np.int64)
-    return Snapshot(first.mdp, values, first.area, q, np.zeros_like(first.best), "", cell_visits=known, mistakes=differ)
+    first.mdp.space.grid(differ)[first.area.slices] = first.best.any(axis=2) & second.best.any(axis=2) & ~agree
+    known = first.is_known & second.is_known
+    return Snapshot(first.mdp, values, first.area, q, np.zeros_like(first.best), "", has_value=known, mistakes=differ)

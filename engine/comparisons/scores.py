@@ -3,18 +3,18 @@
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache, partial
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
-from engine.algorithms.agent import EPISODE_BINS
-from engine.algorithms.base import Algorithm, clock_of, state_part
-from engine.algorithms.learner import Learner
+from engine.algorithms.core.agent import EPISODE_BINS
+from engine.algorithms.core.algorithm import Axis
+from engine.algorithms.core.targets import ExactTables, exact_tables
 from engine.arrays import Floats, Ints
-from engine.comparisons.axes import Axis, advance_to
+from engine.comparisons.axes import advance_to
 from engine.language import later
 from engine.mdp.bellman import best_actions
-from engine.mdp.model import MDP
+from engine.mdp.compiled import CompiledWorld
 from engine.runs import measures
 from engine.runs.run import Run
 
@@ -32,13 +32,6 @@ BY_EPISODE = {"return": "total_sum", "length": "length_sum"}
 _ANSWER_BYTES = 20_000_000
 
 
-def error_label(algorithm: Algorithm[Any]) -> str:
-    """What `measures.error` is for this method. Errors with different labels do not belong on one axis."""
-    if not isinstance(algorithm, Learner):
-        return later("Largest error in v")
-    return later("RMS error in q") if measures.learns_q(algorithm) else MEASURES["value-error"]
-
-
 def episode_points(episodes: int) -> Ints:
     """Where the entries of a learner's log end, after that many episodes."""
     width = 1 << ((episodes - 1) // EPISODE_BINS).bit_length()
@@ -48,16 +41,18 @@ def episode_points(episodes: int) -> Ints:
 class Scorer:
     """Scores runs in one MDP, from any thread."""
 
-    def __init__(self, mdp: MDP, measure: Measure, axis: Axis, points: Ints, checkpoint: Callable[[], None]) -> None:
+    def __init__(
+        self, mdp: CompiledWorld, measure: Measure, axis: Axis, points: Ints, checkpoint: Callable[[], None]
+    ) -> None:
         self._measure, self._axis, self._points = measure, axis, points
         # While ε decays an on-policy method's target moves, and it moves the same way on every seed.
         kept = _ANSWER_BYTES // mdp.model.mean_reward.nbytes
-        self._answers = lru_cache(kept)(partial(measures.exact_answer, mdp, checkpoint=checkpoint))
+        self._answers = lru_cache(kept)(partial(exact_tables, mdp, checkpoint=checkpoint))
         self._solving = threading.Lock()
 
-    def _answer(self, run: Run) -> measures.Answer:
+    def _answer(self, run: Run) -> ExactTables:
         with self._solving:  # Or every thread would solve for the same answer.
-            return self._answers(measures.target_of(run))
+            return self._answers(run.target)
 
     def scores(self, run: Run) -> Floats:
         """Takes a new run to the last point."""
@@ -76,7 +71,7 @@ class Scorer:
             if self._measure == "estimate":
                 score = run.mdp.start_value(tables.values)
             elif self._measure == "error":
-                score = measures.error(run, tables, self._answer(run))
+                score = run.algorithm.error(run.task, tables, self._answer(run))
             elif self._measure == "value-error":
                 gaps = measures.value_errors(run, tables.values, self._answer(run))
                 score = _root_mean_square(gaps[run.mdp.model.acting])
@@ -90,7 +85,7 @@ class Scorer:
 
     def _of_episodes(self, run: Run, field: str) -> Floats:
         """The mean of the episodes that ended since the point before. If none did: the score there, or at first NaN."""
-        points, log, clock = self._points, state_part(run.state, "episode_log")[field], clock_of(run.state)
+        points, log, clock = self._points, run.state.episode_log[field], run.state.clock[0]
         if self._axis == "episodes":
             # The log has it all, so the run need not stop on the way.
             advance_to(run, "episodes", int(points[-1]), may_finish=False)

@@ -14,8 +14,8 @@ from engine.comparisons.contenders import Entrant
 from engine.comparisons.results import Results
 from engine.comparisons.scores import Scorer
 from engine.errors import Cancelled, InputError
+from engine.mdp.compiled import CompiledWorld
 from engine.mdp.compiler import compile_world
-from engine.mdp.model import MDP
 from engine.runs.run import Run
 
 _REPORT_SECONDS = 0.05
@@ -27,17 +27,17 @@ Report = Callable[[float, Results], None]
 
 
 # By the id of its world, which it keeps alive.
-_in_use: WeakValueDictionary[int, MDP] = WeakValueDictionary()
+_in_use: WeakValueDictionary[int, CompiledWorld] = WeakValueDictionary()
 _compiling = threading.Lock()
 
 
-def share(mdp: MDP) -> None:
+def share(mdp: CompiledWorld) -> None:
     """Spares a comparison in this world a second copy of it, and a second exact solution."""
     with _compiling:
         _in_use.setdefault(id(mdp.world), mdp)
 
 
-def compiled(entrants: Sequence[Entrant]) -> list[MDP]:
+def compiled(entrants: Sequence[Entrant]) -> list[CompiledWorld]:
     """The runs in one world share its MDP, and with it the exact answers that they are measured against."""
     mdps = []
     with _compiling:

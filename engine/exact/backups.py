@@ -7,7 +7,7 @@ import numpy as np
 from engine.arrays import Array, Floats, Ints, Mask
 from engine.exact.chain import Chain
 from engine.exact.ordered import Ordered, Spans
-from engine.jit.kernels import helper, kernel
+from engine.jit.kernels import kernel
 
 EPSILON = float(np.finfo(float).eps)
 NOISE = 4 * EPSILON
@@ -148,7 +148,6 @@ def tell(news: News, cells: Array) -> None:
         _tell(news, cell)
 
 
-@helper
 def _tell(news: News, cell: int) -> None:
     link = news.newest[cell]
     while link:

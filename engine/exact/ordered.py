@@ -80,7 +80,7 @@ def _rewrite(table: Model, order: Ints, place: Array, ordered: Ordered, begin: i
             widest = term - written if term - written > widest else widest
             first[new + one], reward[new], fade[new] = term, table.mean_reward[pair], lost
             if stays:
-                scale = 1 / (lost + kept)
+                scale = np.float64(1) / (lost + kept)
                 reward[new], fade[new] = reward[new] * scale if lost + kept > 0 else -np.inf, lost * scale
                 while written < term:
                     weight[written] *= scale if kept else 0.0

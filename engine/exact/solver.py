@@ -14,7 +14,7 @@ from engine.errors import InputError
 from engine.exact.discounted import solve_discounted
 from engine.exact.graph import reaching
 from engine.exact.iteration import Checkpoint
-from engine.exact.policy import choose_among, goal_cells, tied_actions
+from engine.exact.policy import choose_among, tied_actions
 from engine.exact.tables import exploring, following
 from engine.exact.undiscounted import Totals, solve_undiscounted, total_action_values
 from engine.language import later, tr
@@ -35,10 +35,10 @@ _UNPROVEN = later("These values may be wrong: episodes last too long for floatin
 
 
 @dataclass(frozen=True, eq=False)
-class Solution:
+class Solution[M: MDP]:
     """Tables have the MDP's rows. Values are 0 where the agent cannot act, and NaN where they are undefined."""
 
-    mdp: MDP
+    mdp: M
     values: Floats
     error_bound: float  # of every finite value
     _totals: Totals | None = field(default=None, repr=False)  # at γ = 1
@@ -69,7 +69,8 @@ class Solution:
         return " ".join(sentences)
 
     def _where(self, cells: Mask) -> str:
-        cell, others = list(self.mdp.world.position(int(cells.argmax()))), int(cells.sum()) - 1
+        cell = self.mdp.space.name(int(cells.argmax()))
+        others = int(cells.sum()) - 1
         return (
             tr("cell {cell} and {others:,} more", cell=cell, others=others) if others else tr("cell {cell}", cell=cell)
         )
@@ -90,19 +91,22 @@ class Solution:
         if self._totals and self._optimal:
             # Where the best actions never end the episode, ties do not tell which loop earns the value.
             ends = reaching(self.mdp.model, self.best, ~self.mdp.model.can_act) & np.isfinite(self.values)
-            return np.where(ends | (self.values == -np.inf), policy, self._totals.policy)
+            policy = np.where(ends | (self.values == -np.inf), policy, self._totals.policy)
+            # The solver may have taken a copy, which stands for the first allowed action.
+            allowed = self.mdp.allowed
+            return np.where(allowed[np.arange(len(policy)), policy] | (policy < 0), policy, allowed.argmax(axis=1))
         return policy
 
 
-def solve(mdp: MDP, epsilon: float = 0.0, checkpoint: Checkpoint | None = None) -> Solution:
+def solve[M: MDP](mdp: M, epsilon: float = 0.0, checkpoint: Checkpoint | None = None) -> Solution[M]:
     """v*, or the values of the best ε-greedy policy. `checkpoint` is called often, and may raise to cancel."""
     if not 0 <= epsilon <= 1:
         raise InputError(tr("epsilon: {epsilon} is not between 0 and 1", epsilon=epsilon))
-    table = exploring(mdp.model, epsilon) if epsilon or mdp.model.gamma == 1 else mdp.model
+    table = exploring(mdp, epsilon) if epsilon or mdp.model.gamma == 1 else mdp.model
     return _solve(mdp, table, checkpoint, optimal=not epsilon)
 
 
-def evaluate(mdp: MDP, policy: Floats, checkpoint: Checkpoint | None = None) -> Solution:
+def evaluate[M: MDP](mdp: M, policy: Floats, checkpoint: Checkpoint | None = None) -> Solution[M]:
     """v_π for π(a|s) as [rows, actions]. Rows where the agent cannot act are ignored."""
     model, shape = mdp.model, (mdp.rows, mdp.model.actions)
     if policy.shape != shape:
@@ -113,16 +117,19 @@ def evaluate(mdp: MDP, policy: Floats, checkpoint: Checkpoint | None = None) -> 
     sums = np.abs(policy) @ np.ones(model.actions)
     if not (np.abs(sums - 1).max() <= 1e-5 and policy.min() >= 0):
         wrong = ~(np.abs(sums - 1) <= 1e-5) | (policy < 0).any(axis=1)
-        cell = list(mdp.world.position(int(wrong.argmax())))
+        cell = mdp.space.name(int(wrong.argmax()))
         raise InputError(tr("policy: the chances at cell {cell} must be at least 0 and sum to 1", cell=cell))
+    if len(model.allowed) and (wrong := ((policy > 0) & ~model.allowed).any(axis=1)).any():
+        cell = mdp.space.name(int(wrong.argmax()))
+        raise InputError(tr("policy: it takes an action that cell {cell} does not allow", cell=cell))
     return _solve(mdp, following(model, policy / sums[:, None]), checkpoint, optimal=False)
 
 
-def _solve(mdp: MDP, table: Model, checkpoint: Checkpoint | None, optimal: bool) -> Solution:
+def _solve[M: MDP](mdp: M, table: Model, checkpoint: Checkpoint | None, optimal: bool) -> Solution[M]:
     checkpoint = checkpoint or (lambda: None)
     if table.gamma < 1:
         return Solution(mdp, *solve_discounted(table, ACCURACY, checkpoint))
     # Rewards of both signs can cancel, and what rounding leaves of that must not break a tie.
     noise = 1e-14 * float(min(mdp.model.reward.max(initial=0.0), -mdp.model.reward.min(initial=0.0)))
-    totals = solve_undiscounted(table, goal_cells(mdp) & mdp.world.rules.goal_ends, ACCURACY, noise, checkpoint)
+    totals = solve_undiscounted(table, mdp.is_goal & mdp.goal_ends, ACCURACY, noise, checkpoint)
     return Solution(mdp, totals.values, totals.error_bound, totals, optimal)

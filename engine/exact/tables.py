@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.arrays import Array, Floats, Ints, Mask
 from engine.jit.kernels import kernel
-from engine.mdp.model import Model
+from engine.mdp.model import MDP, Model
 
 # A mean reward this far below its terms is what rounding left of zero. At γ = 1 its sign would decide an infinity.
 _CANCELLED = 1e-14
@@ -18,10 +18,9 @@ def following(model: Model, policy: Floats) -> Model:
     return _mixed(model, np.array(policy, np.float64, order="C"), 0.0, 1)
 
 
-def exploring(model: Model, epsilon: float) -> Model:
+def exploring(mdp: MDP, epsilon: float) -> Model:
     """The table in which an action is, with chance ε, replaced by a random one."""
-    uniform = np.full((len(model.can_act), model.actions), epsilon / model.actions)
-    return _mixed(model, uniform, 1.0 - epsilon, model.actions)
+    return _mixed(mdp.model, mdp.uniform_policy(total=epsilon), 1.0 - epsilon, mdp.model.actions)
 
 
 def _mixed(model: Model, policy: Floats, own: float, actions: int) -> Model:
@@ -32,8 +31,16 @@ def _mixed(model: Model, policy: Floats, own: float, actions: int) -> Model:
         chances, cells = np.empty(room), np.empty(room, np.uint32)
         count = _mix(model, policy, own, first, chances, cells, mean_reward, np.full(rows, -1))
         if count <= room:
-            outcomes = chances[:count], cells[:count], np.empty(0), np.empty(0, np.uint8)
-            return Model(model.gamma, actions, first, *outcomes, mean_reward, model.can_act, model.acting, model.starts)
+            return model._replace(
+                actions=actions,
+                first=first,
+                probability=chances[:count],
+                next=cells[:count],
+                reward=np.empty(0),
+                event=np.empty(0, np.uint8),
+                mean_reward=mean_reward,
+                allowed=np.empty((0, actions), bool),
+            )
         room = count
 
 

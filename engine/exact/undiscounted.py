@@ -123,4 +123,5 @@ def total_action_values(model: Model, totals: Totals) -> Floats:
     # In a plain lookahead NaN swallows all, but an infinity outweighs sums that merely oscillate.
     losing, hopeful = expected(model, totals.losing) > 0, expected(model, totals.hopeful) > 0
     winning = expected(model, totals.values == np.inf) > 0
-    return np.select([losing & hopeful, losing, winning], [np.nan, -np.inf, np.inf], q)
+    q = np.select([losing & hopeful, losing, winning], [np.nan, -np.inf, np.inf], q)
+    return np.where(model.allowed, q, -np.inf) if len(model.allowed) else q

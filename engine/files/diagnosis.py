@@ -11,7 +11,7 @@ from typing import Any, NoReturn
 
 from msgspec import inspect as types
 
-from engine.algorithms.settings import did_you_mean
+from engine.algorithms.core.settings import did_you_mean
 from engine.errors import InputError
 from engine.language import tr
 

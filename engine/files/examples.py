@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
-from engine.algorithms.settings import did_you_mean
+from engine.algorithms.core.settings import did_you_mean
 from engine.errors import InputError
 from engine.files.diagnosis import shown
 from engine.files.opened import Opened

@@ -6,7 +6,6 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
-from engine.algorithms.learner import Learner
 from engine.arrays import Array
 from engine.files.atomic import atomic_write, refuse_overwriting
 from engine.runs.history import RecordedRun
@@ -39,9 +38,9 @@ def export_transitions(
 
 def _columns(run: RecordedRun, seen: Experience) -> dict[str, Array]:
     moves, world = seen.moves, run.world
-    row, column = np.divmod(moves["cell"], world.shape[1])
-    next_row, next_column = np.where(moves["next"] == run.mdp.end, -1, np.divmod(moves["next"], world.shape[1]))
-    table = "v" if isinstance(run.algorithm, Learner) and run.algorithm.updates_state_values else "q"
+    row, column = run.mdp.space.positions(moves["s"])
+    next_row, next_column = run.mdp.space.positions(moves["s_next"])
+    table = run.algorithm.wording.entry
     learned = ("alpha", "target", f"{table}_before", f"{table}_after")
     return {
         "step": seen.first_step + np.arange(len(moves)),
@@ -49,8 +48,8 @@ def _columns(run: RecordedRun, seen: Experience) -> dict[str, Array]:
         "state": seen.setting["state"],
         "row": row,
         "column": column,
-        "action": np.array(world.rules.actions, object)[moves["action"]],
-        "reward": moves["reward"],
+        "action": np.array(world.rules.actions, object)[moves["a"]],
+        "reward": moves["r"],
         "next_state": seen.setting["next_state"],
         "next_row": next_row,
         "next_column": next_column,

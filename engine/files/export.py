@@ -14,7 +14,7 @@ from engine.files.mdp_json import rows_text, write_json
 from engine.files.mdp_npz import COMPRESSION, is_dense, sparse_arrays, write_npz
 from engine.files.transitions import Transitions
 from engine.files.world_file import as_bytes, world_text
-from engine.mdp.model import MDP
+from engine.mdp.compiled import CompiledWorld
 from engine.world.edits import Area, copy
 
 _WRITERS = {".json": write_json, ".npz": write_npz, ".csv": write_csv}
@@ -79,7 +79,10 @@ def _suffix(name: Path | str) -> str:
 
 
 def export_mdp(
-    mdp: MDP, path: Path | str, source: Path | str | None = None, checkpoint: Callable[[float], None] | None = None
+    mdp: CompiledWorld,
+    path: Path | str,
+    source: Path | str | None = None,
+    checkpoint: Callable[[float], None] | None = None,
 ) -> None:
     """`source` is the file that the world came from. `checkpoint` gets the share done, and may raise Cancelled."""
     refuse_overwriting(path, source)
@@ -87,7 +90,7 @@ def export_mdp(
         _WRITERS[_suffix(path)](Transitions(mdp), file, checkpoint or (lambda _: None))
 
 
-def export_size(mdp: MDP, suffix: str) -> int:
+def export_size(mdp: CompiledWorld, suffix: str) -> int:
     """About how many bytes the export takes, judged from a sample of its states."""
     table, suffix = Transitions(mdp), _suffix(suffix)
     if table.count <= _MEASURED_STATES:
@@ -116,7 +119,7 @@ def export_size(mdp: MDP, suffix: str) -> int:
     return sample * table.count // len(states) + 2 * dense + world_size
 
 
-def loading_snippet(mdp: MDP, path: Path | str) -> str:
+def loading_snippet(mdp: CompiledWorld, path: Path | str) -> str:
     """A few lines of Python that, run beside the export, load it and print v*."""
     name = Path(path).name
     if _suffix(path) == ".json":

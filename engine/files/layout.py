@@ -5,8 +5,9 @@ from typing import Annotated, Any
 from msgspec import Meta, Struct, field
 
 from engine.files.opened import SavedRun
+from engine.limits import MAX_REWARD
 from engine.world.layers import MAX_WIND
-from engine.world.rules import MAX_REWARD, Action, Position, Probability, Reward, Rewards, Rules, Teleport
+from engine.world.rules import Action, Position, Probability, Reward, Rewards, Rules, Teleport
 from engine.world.world import LETTERS, MAX_SIDE
 
 WORLD_FORMAT, WORLD_VERSION = "gridworld-studio/world", 1

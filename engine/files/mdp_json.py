@@ -41,7 +41,7 @@ def write_json(table: Transitions, file: BinaryIO, checkpoint: Callable[[float],
 def _summary(table: Transitions) -> dict[str, Any]:
     world = table.mdp.world
     states: list[Any] = list(zip(*table.positions().T.tolist(), strict=True))
-    if table.rows[-1] == table.mdp.end:
+    if table.rows[-1] == table.mdp.space.end:
         states[-1] = None
     return {
         "gamma": float(world.gamma),

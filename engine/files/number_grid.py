@@ -19,8 +19,8 @@ from engine.files.typed import (
     tidied_grid,
 )
 from engine.language import tr
+from engine.limits import MAX_REWARD
 from engine.world.edits import check_shape
-from engine.world.rules import MAX_REWARD
 
 _NO_NUMBER = ("", "nan", "none", "null", "#", "-")
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from engine.arrays import Floats, Ints, Mask
-from engine.mdp.model import MDP
+from engine.mdp.compiled import CompiledWorld
 
 # Outcomes worked on at a time. It bounds the memory that an export needs.
 _BLOCK_OUTCOMES = 100_000
@@ -28,7 +28,7 @@ def ranked(values: Floats) -> tuple[Floats, Ints]:
     return distinct, distinct.searchsorted(values)
 
 
-def state_rows(mdp: MDP) -> Ints:
+def state_rows(mdp: CompiledWorld) -> Ints:
     """For each state of an export, its row in the tables by cell."""
     world = mdp.world
     has_end = world.rules.reward_on == "leave" and world.ends_episode.any()
@@ -36,7 +36,7 @@ def state_rows(mdp: MDP) -> Ints:
 
 
 class Transitions:
-    def __init__(self, mdp: MDP) -> None:
+    def __init__(self, mdp: CompiledWorld) -> None:
         self.mdp = mdp
         self.actions = mdp.model.actions
         self.rows = state_rows(mdp)
@@ -54,7 +54,9 @@ class Transitions:
     def positions(self, states: Ints | slice = slice(None)) -> Ints:
         """Each state's row and column; -1, -1 for the end state."""
         rows = self.rows[states]
-        return np.where((rows == self.mdp.end)[:, None], -1, np.stack(np.divmod(rows, self.mdp.world.shape[1]), axis=1))
+        return np.where(
+            (rows == self.mdp.space.end)[:, None], -1, np.stack(np.divmod(rows, self.mdp.world.shape[1]), axis=1)
+        )
 
     def mean_rewards(self) -> Floats:
         return self.mdp.model.mean_reward.reshape(-1, self.actions)[self.rows]

@@ -21,7 +21,7 @@ from engine.homework.sources import text_of
 from engine.homework.verdict import Greedy, Marked, Verdict
 from engine.language import tr
 from engine.mdp.bellman import best_actions
-from engine.mdp.model import MDP
+from engine.mdp.compiled import CompiledWorld
 from engine.world.world import World
 
 
@@ -31,7 +31,7 @@ def answer_text(path: Path | str, world: World) -> str:
 
 
 class Checker:
-    def __init__(self, mdp: MDP, question: Question, checkpoint: Checkpoint = lambda: None) -> None:
+    def __init__(self, mdp: CompiledWorld, question: Question, checkpoint: Checkpoint = lambda: None) -> None:
         """`checkpoint` is called often, and may raise to cancel."""
         if not mdp.world.is_state.any():
             raise InputError(tr("this world has no state, so there is nothing to check"))

@@ -15,8 +15,8 @@ from engine.homework.marking import Marks, acceptable_actions, allowance, errors
 from engine.homework.reference import Question, Reference
 from engine.language import tr
 from engine.mdp.bellman import action_values
+from engine.mdp.compiled import CompiledWorld
 from engine.mdp.compiler import compile_world
-from engine.mdp.model import MDP
 from engine.world.edits import with_rules
 
 USUAL_GAMMAS = (0.9, 1.0, 0.99, 0.95, 0.8, 0.5, 0.0)
@@ -127,7 +127,9 @@ class Mistakes:
         ours = self._world.gamma
         for gamma in dict.fromkeys([*USUAL_GAMMAS, *self._likely_gammas(answer)]):
             if gamma not in self._others:
-                mdp = MDP(replace(self._world, gamma=gamma), self._mdp.model._replace(gamma=gamma))
+                mdp = replace(
+                    self._mdp, world=replace(self._world, gamma=gamma), model=self._mdp.model._replace(gamma=gamma)
+                )
                 self._others[gamma] = self._other(mdp, self._question)
             if gamma != ours and self._fits(answer, self._others[gamma]):
                 yield tr("It matches γ = {theirs:g}. This world has γ = {ours:g}.", theirs=gamma, ours=ours)
@@ -192,7 +194,7 @@ class Mistakes:
         # Zeros are no sweep's work.
         return None if nearest == 0 and answer.kind == "v" else nearest
 
-    def _other(self, mdp: MDP, question: Question) -> Reference:
+    def _other(self, mdp: CompiledWorld, question: Question) -> Reference:
         return Reference(mdp, question, self._reference.checkpoint)
 
 

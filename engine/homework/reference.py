@@ -7,7 +7,6 @@ from itertools import count, islice
 
 import numpy as np
 
-from engine.algorithms.planning import best_lookahead
 from engine.arrays import Floats, Mask
 from engine.errors import InputError
 from engine.exact.iteration import Checkpoint
@@ -17,8 +16,9 @@ from engine.exact.tables import exploring, following
 from engine.files.tables import Kind
 from engine.jit.kernels import kernel
 from engine.language import tr
-from engine.mdp.bellman import action_values
-from engine.mdp.model import MDP, Model
+from engine.mdp.bellman import action_values, best_lookahead
+from engine.mdp.compiled import CompiledWorld
+from engine.mdp.model import Model
 
 MAX_SWEEPS = 100_000
 # The loosest stopping threshold that counts as ordinary. It is Zhao's.
@@ -65,13 +65,13 @@ def _sweep(model: Model, source: Floats, values: Floats) -> float:
 class Reference:
     """Each part is computed when first needed, and kept for the next answer."""
 
-    def __init__(self, mdp: MDP, question: Question, checkpoint: Checkpoint) -> None:
+    def __init__(self, mdp: CompiledWorld, question: Question, checkpoint: Checkpoint) -> None:
         self.mdp, self.question, self.checkpoint = mdp, question, checkpoint
 
     @cached_property
     def _policy(self) -> Floats:
         epsilon = self.question.epsilon
-        return (1 - epsilon) * self.mdp.world.painted_policy() + epsilon / self.mdp.model.actions
+        return self.mdp.given_policy(epsilon)
 
     @cached_property
     def _swept(self) -> Model:
@@ -79,10 +79,10 @@ class Reference:
         model, epsilon = self.mdp.model, self.question.epsilon
         if self.question.painted:
             return following(model, self._policy)
-        return exploring(model, epsilon) if epsilon else model
+        return exploring(self.mdp, epsilon) if epsilon else model
 
     @cached_property
-    def exact(self) -> Solution | None:
+    def exact(self) -> Solution[CompiledWorld] | None:
         if self.question.sweeps is not None:
             return None
         if self.question.painted:

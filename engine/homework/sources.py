@@ -27,7 +27,7 @@ def text_of(content: bytes, limit: int) -> str:
         for line in _lines_of(content, limit):
             check_size(size := size + len(line) + 1, limit)
             lines.append(line)
-    except InputError:
+    except InputError, ImportError:
         raise
     except Exception as error:  # openpyxl and NumPy raise whatever their parsers meet.
         raise InputError(tr("this file is damaged, or is not .xlsx or .npy; save the table as CSV")) from error

@@ -4,20 +4,39 @@ numba's own cache notices a change to a function's own file only. This reads the
 does not matter where a module lies, how it was imported, or whether its file has changed since.
 """
 
-from collections.abc import Iterator
+import hashlib
+from collections.abc import Iterator, Mapping
 from enum import EnumType
-from types import CodeType, FunctionType, ModuleType
+from types import CodeType, FunctionType, LazyImportType, ModuleType
+from typing import Any
 
 import numpy as np
 
+from engine.jit.kernels import Kernel
+
 
 def fingerprint(function: object) -> str:
-    return "\n".join(_described(function, (), {}))
+    return hashlib.sha256("\n".join(_described(function, (), {})).encode()).hexdigest()
+
+
+def names_in(code: CodeType) -> tuple[str, ...]:
+    """The globals and the attributes that it uses."""
+    inner = (name for constant in code.co_consts if isinstance(constant, CodeType) for name in names_in(constant))
+    return (*code.co_names, *inner)
+
+
+def used(namespace: Mapping[str, Any], names: tuple[str, ...]) -> dict[str, Any]:
+    found = {name: namespace[name] for name in names if name in namespace}
+    return {name: each.resolve() if isinstance(each, LazyImportType) else each for name, each in found.items()}
+
+
+def is_built_into_numba(thing: FunctionType | ModuleType) -> bool:
+    module = thing.__module__ if isinstance(thing, FunctionType) else thing.__name__
+    return module.partition(".")[0] in ("numpy", "numba", "math", "random")
 
 
 def _described(thing: object, names: tuple[str, ...], seen: dict[object, int]) -> Iterator[str]:
     """`names` are those that the code in hand uses, and so may ask a module for."""
-    thing = getattr(thing, "py_func", None) or getattr(thing, "__wrapped__", thing)
     if isinstance(thing, FunctionType | ModuleType):
         key = thing if isinstance(thing, FunctionType) else (thing, names)
         if key in seen:
@@ -25,18 +44,19 @@ def _described(thing: object, names: tuple[str, ...], seen: dict[object, int]) -
             return
         seen[key] = len(seen)
     match thing:
-        case FunctionType() | ModuleType() if _library_of(thing) in ("numpy", "numba", "math"):
+        case FunctionType() | ModuleType() if is_built_into_numba(thing):
             yield thing.__name__  # Their versions are in the cache's key.
+        case Kernel(function=function) | object(py_func=function):
+            yield "compiled apart"
+            yield from _described(function, names, seen)
         case FunctionType():
-            names = tuple(_names_in(thing.__code__))
+            names = names_in(thing.__code__)
             cells = [cell.cell_contents for cell in thing.__closure__ or ()]
-            used = [thing.__globals__[name] for name in names if name in thing.__globals__]
-            for part in (thing.__code__, thing.__defaults__, *cells, *used):
+            for part in (thing.__code__, thing.__defaults__, *cells, *used(thing.__globals__, names).values()):
                 yield from _described(part, names, seen)
         case ModuleType():
-            for name in names:
-                if name in vars(thing):
-                    yield from _described(getattr(thing, name), names, seen)
+            for attribute in used(vars(thing), names).values():
+                yield from _described(attribute, names, seen)
         case CodeType():
             yield f"{thing.co_code.hex()} {thing.co_names} {thing.co_varnames[: thing.co_argcount]}"
             yield from _described(thing.co_consts, names, seen)
@@ -54,14 +74,3 @@ def _described(thing: object, names: tuple[str, ...], seen: dict[object, int]) -
             yield repr(sorted(map(repr, thing)))
         case _:
             yield repr(thing)
-
-
-def _library_of(thing: FunctionType | ModuleType) -> str:
-    return (thing.__module__ if isinstance(thing, FunctionType) else thing.__name__).partition(".")[0]
-
-
-def _names_in(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _names_in(constant)

@@ -1,41 +1,48 @@
-"""`@kernel` and `@helper`: functions that numba compiles on first use and keeps on disk.
+"""`@kernel`: a function that numba compiles on first use, with all the plain functions that it calls.
 
-numba is imported by the first call, not by the decorator, so the window opens without waiting for it.
-Compiled code runs without the GIL and without reference counting, so it cannot allocate arrays: callers pass them in.
+Those stay ordinary Python, and with NUMBA_DISABLE_JIT=1 so does the kernel. Compiled code runs without the GIL and
+without reference counting, so it cannot allocate arrays: callers pass them in.
 """
 
+import inspect
+import os
 from collections.abc import Callable
 from functools import cached_property, update_wrapper
 from typing import Any, cast
 
+import numpy as np
+
 lazy from engine.jit import numba_glue
 
 
-class _Compiled:
-    def __init__(self, function: Callable[..., Any], is_kernel: bool) -> None:
-        self._function = function
-        self._is_kernel = is_kernel
+class Kernel:
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self.function = function
         update_wrapper(self, function)
 
     @cached_property
-    def _dispatcher(self) -> Any:
-
-        return numba_glue.dispatcher(self._function, self._is_kernel)
-
-    @property
-    def _numba_type_(self) -> Any:
-        """Lets compiled code call this object."""
-        return self._dispatcher._numba_type_
+    def runnable(self) -> Callable[..., Any]:
+        if os.environ.get("NUMBA_DISABLE_JIT", "0") != "0":
+            return np.errstate(all="ignore")(self.function)  # Machine code does not warn either.
+        return numba_glue.dispatcher(self.function)
 
     def __call__(self, *arguments: Any) -> Any:
-        return self._dispatcher(*arguments)
+        return self.runnable(*arguments)
 
 
 def kernel[F: Callable[..., Any]](function: F) -> F:
-    """Compiled code that Python calls, with positional arguments."""
-    return cast(F, _Compiled(function, is_kernel=True))
+    """It takes positional arguments only. Another kernel calls it without inlining it."""
+    return cast(F, Kernel(function))
 
 
-def helper[F: Callable[..., Any]](function: F) -> F:
-    """Compiled code that only other compiled code calls. It is inlined."""
-    return cast(F, _Compiled(function, is_kernel=False))
+class ArgumentsFor:
+    """Picks a function's arguments by their names, from the fields of two named tuples. Kernels can call it."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self.names = tuple(inspect.signature(function).parameters)
+
+    def __call__(self, first: Any, second: Any) -> tuple[Any, ...]:
+        return tuple(getattr(first if name in first._fields else second, name) for name in self.names)
+
+    def __repr__(self) -> str:
+        return f"ArgumentsFor{self.names}"

@@ -1,9 +1,14 @@
-"""The only use of numba's private parts. pyproject.toml caps its version, and test_kernel_cache.py holds these."""
+"""The only use of numba's private parts. pyproject.toml caps its version, and tests/engine/jit holds these.
+
+numba is given a copy of each function, in whose namespace the functions that it calls are compiled ones.
+"""
 
 import hashlib
 import sys
 import warnings
 from collections.abc import Callable
+from functools import cache
+from types import CellType, FunctionType, ModuleType
 from typing import Any
 
 import numba
@@ -11,22 +16,28 @@ import numpy as np
 from numba.core import serialize
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
+from numba.core.imputils import impl_ret_borrowed
 from numba.core.registry import cpu_target
+from numba.extending import intrinsic
 
 from engine.jit import store
-from engine.jit.fingerprint import fingerprint
+from engine.jit.fingerprint import fingerprint, is_built_into_numba, names_in, used
+from engine.jit.kernels import ArgumentsFor, Kernel
 
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 
+# numba warns when a function is reused for a record that has extra fields at its end, which is safe.
+warnings.filterwarnings("ignore", ".*Record", numba.NumbaExperimentalFeatureWarning)
 
-def dispatcher(function: Callable[..., Any], is_kernel: bool) -> Any:
-    # numba warns when a helper is reused for a record that has extra fields at its end, which is safe.
-    warnings.filterwarnings("ignore", ".*Record", numba.NumbaExperimentalFeatureWarning)
-    if not is_kernel:
-        return numba.njit(function, **_OPTIONS, forceinline=True, no_cpython_wrapper=True)
-    compiled = numba.njit(function, **_OPTIONS)
-    compiled._cache = _Cache(function)
-    return compiled
+# By fingerprint, so that a function whose constants have changed is compiled again.
+_called: dict[str, Any] = {}
+
+
+def dispatcher(function: Any) -> Callable[..., Any]:
+    copy = _unlinked_copy(function)
+    compiled: Any = numba.njit(copy, **_OPTIONS)
+    compiled._cache = _Cache(function, copy)
+    return compiled  # type: ignore[no-any-return]
 
 
 def load_numba() -> None:
@@ -34,25 +45,95 @@ def load_numba() -> None:
     cpu_target.target_context.refresh()
 
 
+def _unlinked_copy(function: FunctionType) -> FunctionType:
+    cells = tuple(CellType() for _ in function.__closure__ or ())
+    return FunctionType(function.__code__, {"__name__": function.__module__}, None, function.__defaults__, cells)
+
+
+def _link(function: FunctionType, copy: FunctionType, digest: str) -> None:
+    # Machine code is linked by name, and closures of one function share theirs.
+    copy.__qualname__ = f"{function.__name__}_{digest[:16]}"
+    names = names_in(function.__code__)
+    copy.__globals__.update({name: _compiled(each, names) for name, each in used(function.__globals__, names).items()})
+    for cell, original in zip(copy.__closure__ or (), function.__closure__ or (), strict=True):
+        cell.cell_contents = _compiled(original.cell_contents, names)
+
+
+def _compiled(thing: Any, names: tuple[str, ...], modules: tuple[ModuleType, ...] = ()) -> Any:
+    """What stands for it in compiled code, which uses those `names`."""
+    match thing:
+        case FunctionType() | ModuleType() if is_built_into_numba(thing) or thing in modules:
+            return thing
+        case Kernel() | FunctionType():
+            return _compiled_function(thing)
+        case ModuleType():
+            module = ModuleType(thing.__name__)
+            for name, each in used(vars(thing), names).items():
+                setattr(module, name, _compiled(each, names, (*modules, thing)))
+            return module
+        case ArgumentsFor():
+            return _picking(thing.names)
+    return thing
+
+
+def _compiled_function(thing: Any) -> Any:
+    digest = fingerprint(thing)
+    if digest not in _called and isinstance(thing, Kernel):
+        _called[digest] = dispatcher(thing.function)
+    elif digest not in _called:
+        copy = _unlinked_copy(thing)
+        _called[digest] = numba.njit(copy, **_OPTIONS, forceinline=True, no_cpython_wrapper=True)
+        _link(thing, copy, digest)
+    return _called[digest]
+
+
+@cache
+def _picking(names: tuple[str, ...]) -> Any:
+    def typed(_: Any, first: Any, second: Any) -> Any:
+        sources = [0 if name in first.fields else 1 for name in names]
+        places = [
+            (source, (first, second)[source].fields.index(name)) for source, name in zip(sources, names, strict=True)
+        ]
+        picked = numba.types.Tuple([(first, second)[source][index] for source, index in places])
+
+        def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+            values = [builder.extract_value(arguments[source], index) for source, index in places]
+            return impl_ret_borrowed(context, builder, picked, context.make_tuple(builder, picked, values))
+
+        return picked(first, second), generate
+
+    return intrinsic(typed)
+
+
 class _Cache(NullCache):  # type: ignore[misc]
     """A file for each list of argument types, named by all that decides its code. So there is no index to tear."""
 
-    def __init__(self, function: Callable[..., Any]) -> None:
+    def __init__(self, function: FunctionType, copy: FunctionType) -> None:
         self._function = function
+        self._copy = copy
+        self._file_name = ""
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         context.refresh()
-        stored = store.load(self._file_name(signature, context.codegen()))
-        return stored and CompileResult._rebuild(context, *serialize.loads(stored))
+        digest = fingerprint(self._function)
+        versions = sys.version, numba.__version__, np.__version__, context.codegen().magic_tuple()
+        # The module tells apart two copies of the engine: stored code names the classes of its arguments.
+        key = repr((versions, _OPTIONS, _spelled(signature), self._function.__module__, digest))
+        self._file_name = f"{self._function.__name__.strip('_')}-{hashlib.sha256(key.encode()).hexdigest()[:32]}.nbc"
+        if stored := store.load(self._file_name):
+            return CompileResult._rebuild(context, *serialize.loads(stored))
+        _link(self._function, self._copy, digest)
+        return None
 
     def save_overload(self, signature: Any, result: Any) -> None:
         # Code that holds the address of a large array would not run in another process.
         if not result.library.has_dynamic_globals:
-            store.save(self._file_name(signature, result.codegen), serialize.dumps(result._reduce()))
+            store.save(self._file_name, serialize.dumps(result._reduce()))
 
-    def _file_name(self, signature: Any, codegen: Any) -> str:
-        versions = sys.version, numba.__version__, np.__version__
-        # The module tells apart two copies of the engine: stored code names the classes of its arguments.
-        function = self._function.__module__, fingerprint(self._function)
-        key = repr((versions, _OPTIONS, codegen.magic_tuple(), signature, function))
-        return f"{self._function.__name__.strip('_')}-{hashlib.sha256(key.encode()).hexdigest()[:32]}.nbc"
+
+def _spelled(kind: Any) -> str:
+    """numba's name for a named tuple leaves out its fields, though the code depends on their order."""
+    if isinstance(kind, tuple | numba.types.BaseTuple):
+        named = getattr(kind, "instance_class", ""), getattr(kind, "fields", "")
+        return f"{named} {[_spelled(each) for each in kind]}"
+    return repr(kind)

@@ -6,9 +6,9 @@ from typing import Annotated, NamedTuple
 
 from msgspec import Meta, Struct
 
-from engine.algorithms.base import Unit
 from engine.algorithms.catalogue import find
-from engine.algorithms.settings import resolve
+from engine.algorithms.core.records import Unit
+from engine.algorithms.core.settings import resolve
 from engine.files.opened import SavedRun
 from engine.language import current_language
 from engine.runs.run import Run, until_count

@@ -6,9 +6,9 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta, Struct, field
 
-from engine.algorithms.base import Unit
 from engine.algorithms.catalogue import find
-from engine.algorithms.settings import did_you_mean, resolve
+from engine.algorithms.core.records import Unit
+from engine.algorithms.core.settings import did_you_mean, resolve
 from engine.errors import InputError
 from engine.files.atomic import atomic_write
 from engine.files.diagnosis import fail, shown, within

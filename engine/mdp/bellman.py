@@ -6,47 +6,55 @@ q(s, a) = Σ p(r|s,a) r + γ Σ p(s'|s,a) v(s')
 import numpy as np
 
 from engine.arrays import Floats, Ints, Mask
-from engine.jit.kernels import helper, kernel
-from engine.mdp.model import Model
-from engine.world.rules import ACTIONS
+from engine.jit.kernels import kernel
+from engine.mdp.model import MDP, Model, is_allowed
 
 # Actions tie within this share of their cell's largest finite |q|.
 TIE = 1e-9
-# The hottest loops over actions count to this and break early: a fixed count compiles to straight code.
-MOST_ACTIONS = len(ACTIONS)
 
 
-@helper
-def lookahead(model: Model, values: Floats, pair: int) -> float:
+def lookahead(model: Model, v: Floats, s: int, a: int) -> float:
+    """q(s, a), from v."""
+    pair = s * model.actions + a
     future = 0.0
     for outcome in range(model.first[pair], model.first[pair + 1]):
-        future += model.probability[outcome] * values[model.next[outcome]]
+        future += model.probability[outcome] * v[model.next[outcome]]
     return float(model.mean_reward[pair] + model.gamma * future)
 
 
-def action_values(model: Model, values: Floats, cells: Ints | None = None) -> Floats:
-    """q for the given cells, or for all. Zero where the agent cannot act."""
-    cells = np.arange(len(values)) if cells is None else cells
-    q = np.empty((len(cells), model.actions))
-    _fill_action_values(model, values, cells, q)
+def best_lookahead(model: Model, v: Floats, s: int) -> float:
+    best = -np.inf
+    for a in range(model.actions):
+        best = max(best, lookahead(model, v, s, a))
+    return best
+
+
+def action_values(model: Model, values: Floats, states: Ints | None = None) -> Floats:
+    """q for the given states, or for all. It is 0 where the agent cannot act, and -∞ outside A(s)."""
+    states = np.arange(len(values)) if states is None else states
+    q = np.empty((len(states), model.actions))
+    _fill_action_values(model, values, states, q)
     return q
 
 
 @kernel
-def _fill_action_values(model: Model, values: Floats, cells: Ints, q: Floats) -> None:
-    for row in range(len(cells)):
-        for action in range(model.actions):
-            q[row, action] = lookahead(model, values, cells[row] * model.actions + action)
+def _fill_action_values(model: Model, values: Floats, states: Ints, q: Floats) -> None:
+    for row, s in enumerate(states):
+        for a in range(model.actions):
+            q[row, a] = lookahead(model, values, s, a) if is_allowed(model, s, a) else -np.inf
 
 
-@helper
+def mean_under(policy: Floats, q: Floats) -> Floats:
+    """Σ π(a|s) q(s, a) for each row. An action that is never taken counts for nothing, even at -∞."""
+    means: Floats = (policy * np.where(policy > 0, q, 0.0)).sum(axis=1)
+    return means
+
+
 def tie_floor(q: Floats, row: int) -> float:
     """The least q that ties for best in a row. Values that are undefined (NaN) are passed over."""
-    best, largest = -np.inf, 0.0
-    for action in range(MOST_ACTIONS):
-        if action == q.shape[1]:
-            break
-        value = q[np.uint32(row), action]
+    best = -np.inf
+    largest = 0.0
+    for value in q[np.uint32(row)]:
         best = value if value > best else best
         largest = abs(value) if largest < abs(value) < np.inf else largest
     return best - TIE * largest
@@ -70,8 +78,10 @@ def _fill_best(q: Floats, best: Mask) -> None:
             best[row, action] = np.isnan(q[row, action]) if undefined_wins else q[row, action] >= floor
 
 
-def epsilon_greedy_policy(q: Floats, epsilon: float = 0.0) -> Floats:
-    """π(a|s): ε/|A| for every action, and 1 - ε shared among those that tie for best."""
+def epsilon_greedy_policy(mdp: MDP, q: Floats, epsilon: float = 0.0, states: Ints | slice = slice(None)) -> Floats:
+    """π(a|s) for the states that q is of: ε/|A(s)| for every action, and 1 - ε shared among those that tie for best."""
     best = best_actions(q)
-    policy: Floats = best * ((1 - epsilon) / (best @ np.ones(q.shape[1])))[:, None] + epsilon / q.shape[1]
-    return policy
+    if len(mdp.model.allowed):
+        best &= mdp.model.allowed[states]
+    policy: Floats = best * ((1 - epsilon) / (best @ np.ones(q.shape[1])))[:, None]
+    return policy + mdp.uniform_policy(states, epsilon) if epsilon else policy

@@ -1,14 +1,16 @@
 """World -> outcome table. The dynamics are written here and nowhere else; docs/worlds.md states them in words."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from engine.arrays import Array, Floats, Ints, Mask
 from engine.errors import InputError
-from engine.jit.kernels import helper, kernel
+from engine.jit.kernels import kernel
 from engine.language import tr
-from engine.mdp.model import BUMP, CLIFF, GUST, MDP, SLIP, TELEPORT, Model
+from engine.mdp.compiled import CompiledWorld
+from engine.mdp.model import BUMP, CLIFF, GUST, SLIP, TELEPORT, Model
+from engine.mdp.space import StateSpace
 from engine.world.rules import OFFSET, OFFSETS, Rules
 from engine.world.world import Cell, World
 
@@ -44,22 +46,24 @@ class _Scene(NamedTuple):
     shares: Floats
 
 
-def compile_world(world: World) -> MDP:
+def compile_world(world: World) -> CompiledWorld:
     if not world.is_state.any():
         raise InputError(tr("map: every cell is a wall or a cliff, so there is nothing to solve"))
     scene = _scene(world)
     actions = len(world.rules.actions)
-    can_act = np.append(world.can_act.ravel(), False)
+    space = StateSpace(world.shape)
+    can_act = space.by_state(world.can_act, at_end=False)
     pairs = len(can_act) * actions
     blank = Model(
-        float(world.gamma),
-        actions,
-        np.zeros(pairs + 1, np.uint32),
-        *_outcome_arrays(0),
-        np.zeros(pairs),
-        can_act,
-        np.flatnonzero(can_act),
-        np.flatnonzero(world.begins_episode),
+        gamma=float(world.gamma),
+        actions=actions,
+        first=np.zeros(pairs + 1, np.uint32),
+        **_outcome_arrays(0),
+        mean_reward=np.zeros(pairs),
+        can_act=can_act,
+        acting=np.flatnonzero(can_act),
+        starts=np.flatnonzero(world.begins_episode),
+        allowed=np.empty((0, actions), bool),
     )
     count = _fill(scene, blank)  # With no room to write in, it only counts.
     if count > MAX_OUTCOMES:
@@ -71,14 +75,21 @@ def compile_world(world: World) -> MDP:
                 limit=MAX_OUTCOMES,
             )
         )
-    probability, next_cell, reward, event = _outcome_arrays(count)
-    model = blank._replace(probability=probability, next=next_cell, reward=reward, event=event)
+    model = blank._replace(**_outcome_arrays(count))
     _fill(scene, model)
-    return MDP(world, model)
+    return CompiledWorld(
+        model=model,
+        space=space,
+        action_names=world.rules.actions,
+        is_goal=space.by_state(world.is_goal, at_end=False),
+        goal_ends=world.rules.goal_ends,
+        world=world,
+    )
 
 
-def _outcome_arrays(count: int) -> tuple[Floats, Array, Floats, Array]:
-    return np.empty(count), np.empty(count, np.uint32), np.empty(count), np.empty(count, np.uint8)
+def _outcome_arrays(count: int) -> dict[str, Any]:
+    types = {"probability": np.float64, "next": np.uint32, "reward": np.float64, "event": np.uint8}
+    return {name: np.empty(count, kind) for name, kind in types.items()}
 
 
 def _scene(world: World) -> _Scene:
@@ -170,7 +181,6 @@ def _fill(scene: _Scene, model: Model) -> int:
     return count
 
 
-@helper
 def _travel(scene: _Scene, row: int, column: int, down: int, right: int) -> tuple[int, float, float, int]:
     """Where a push of (down, right) ends, the reward, its noise, and what happened."""
     origin = here = row * scene.columns + column

@@ -2,14 +2,15 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from engine.arrays import Floats
 from engine.mdp.bellman import best_actions
 from engine.mdp.model import MDP
-from engine.world.rules import Action, Position
+
+type Position = tuple[int, int]
 
 
 class Term(NamedTuple):
@@ -21,7 +22,7 @@ class Term(NamedTuple):
 
 @dataclass(frozen=True)
 class ActionTerms:
-    action: Action
+    action: Any
     terms: tuple[Term, ...]
     immediate: float  # Σ p r
     future: float  # γ Σ p v(s′)
@@ -65,15 +66,24 @@ class Equation:
         return max(qs)
 
 
-def equation(mdp: MDP, values: Floats | Mapping[int, float], cell: int, policy: Floats | None = None) -> Equation:
-    """`policy` is this cell's row of π."""
-    world, actions = mdp.world, []
-    for index, action in enumerate(world.rules.actions if mdp.model.can_act[cell] else ()):
+def equation(mdp: MDP, values: Floats | Mapping[int, float], state: int, policy: Floats | None = None) -> Equation:
+    """`policy` is this state's row of π."""
+    gamma = mdp.model.gamma
+    actions = []
+    for action in np.flatnonzero(mdp.allowed[state] & mdp.model.can_act[state]).tolist():
         terms = tuple(
-            Term(chance, None if to == mdp.end else world.position(to), reward, float(values[to]))
-            for chance, to, reward in mdp.outcomes(cell, index)
+            Term(chance, mdp.space.position(to), reward, float(values[to]))
+            for chance, to, reward in mdp.outcomes(state, action)
         )
-        immediate = sum(term.probability * term.reward for term in terms)
-        future = world.gamma * sum(term.probability * term.next_value for term in terms)
-        actions.append(ActionTerms(action, terms, immediate, future, None if policy is None else float(policy[index])))
-    return Equation(world.position(cell), world.gamma, tuple(actions))
+        actions.append(
+            ActionTerms(
+                action=mdp.action_names[action],
+                terms=terms,
+                immediate=sum(term.probability * term.reward for term in terms),
+                future=gamma * sum(term.probability * term.next_value for term in terms),
+                chance=None if policy is None else float(policy[action]),
+            )
+        )
+    cell = mdp.space.position(state)
+    assert cell
+    return Equation(cell, gamma, tuple(actions))

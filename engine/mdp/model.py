@@ -1,16 +1,16 @@
-"""The compiled MDP. Planners, samplers, explanations and exports all read this one table.
+"""A finite MDP. Planners, samplers, explanations and exports all read this one table.
 
-Tables have a row for each cell in reading order, walls included, and one more for the end state that
-`reward_on: leave` needs. So what was learned survives painting a wall. A *pair* is `cell * actions + action`.
+It knows nothing of what was painted. A *pair* is `state * actions + action`.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from engine.arrays import Array, Floats, Ints, Mask
-from engine.world.world import World
+from engine.mdp.space import StateSpace
 
 # What happened on the way, as bits of `Model.event`.
 SLIP, GUST, BUMP, CLIFF, TELEPORT = 1, 2, 4, 8, 16
@@ -20,8 +20,10 @@ class Model(NamedTuple):
     """The part of an MDP that kernels read.
 
     A pair's outcomes are the entries `first[pair]` to `first[pair + 1]` of `probability`, `next`, `reward` and
-    `event`. Outcomes are not merged: a slip into a wall and a bump stay distinct. Only cells that `can_act` have
-    outcomes, so an outcome ends the episode exactly when its next cell cannot act.
+    `event`. Outcomes are not merged: a slip into a wall and a bump stay distinct. Only states that `can_act` have
+    outcomes, so an outcome ends the episode exactly when its next state cannot act.
+
+    A pair outside A(s) holds a copy of the state's first allowed one, so a maximum over all actions is still right.
     """
 
     gamma: float
@@ -32,9 +34,15 @@ class Model(NamedTuple):
     reward: Floats
     event: Array  # uint8
     mean_reward: Floats  # by pair
-    can_act: Mask  # by cell
-    acting: Ints  # int64: the cells that can act
-    starts: Ints  # int64: the cells where episodes begin, equally likely
+    can_act: Mask  # by state
+    acting: Ints  # int64: the states that can act
+    starts: Ints  # int64: the states where episodes begin, equally likely
+    # A(s), by state and action, and all true where the agent cannot act. It has no rows if nothing is ruled out.
+    allowed: Mask
+
+
+def is_allowed(model: Model, s: int, a: int) -> bool:
+    return len(model.allowed) == 0 or bool(model.allowed[s, a])
 
 
 class Outcome(NamedTuple):
@@ -45,22 +53,49 @@ class Outcome(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class MDP:
-    world: World
     model: Model
+    space: StateSpace
+    action_names: tuple[str, ...]
+    # Among actions that tie, the solver takes the fewest steps to these states.
+    is_goal: Mask
+    goal_ends: bool
 
     @property
     def rows(self) -> int:
-        """The number of rows in a table: the cells and the end state."""
+        """The number of rows in a table by state."""
         return len(self.model.can_act)
 
     @property
-    def end(self) -> int:
-        return self.rows - 1
+    def allowed(self) -> Mask:
+        """A(s), for every state."""
+        return self.model.allowed if len(self.model.allowed) else np.broadcast_to(True, (self.rows, self.model.actions))
 
-    def outcomes(self, cell: int, action: int) -> list[Outcome]:
+    @cached_property
+    def pair_count(self) -> int:
+        """How many pairs the agent can try."""
+        model = self.model
+        return int(model.allowed[model.acting].sum()) if len(model.allowed) else len(model.acting) * model.actions
+
+    def uniform_policy(self, states: Ints | slice = slice(None), total: float = 1.0) -> Floats:
+        """`total` shared equally within each A(s)."""
+        allowed = self.allowed[states]
+        if not len(self.model.allowed):
+            return np.full(allowed.shape, total / self.model.actions)
+        policy: Floats = allowed * (total / allowed.sum(axis=1, keepdims=True))
+        return policy
+
+    @property
+    def has_given_policy(self) -> bool:
+        return False
+
+    def given_policy(self, epsilon: float = 0.0) -> Floats:
+        """The π(a|s) that prediction evaluates, with a chance ε of a random action. By default it is uniform."""
+        return self.uniform_policy()
+
+    def outcomes(self, state: int, action: int) -> list[Outcome]:
         """p(s', r | s, a), with equal outcomes merged."""
         model = self.model
-        pair = cell * model.actions + action
+        pair = state * model.actions + action
         merged: dict[tuple[int, float], float] = {}
         for entry in range(model.first[pair], model.first[pair + 1]):
             key = int(model.next[entry]), float(model.reward[entry])
@@ -70,7 +105,3 @@ class MDP:
     def start_value(self, values: Floats) -> float:
         with np.errstate(invalid="ignore"):
             return float(values[self.model.starts].mean()) if len(self.model.starts) else 0.0
-
-    def grid(self, table: Array) -> Array:
-        """A table without its end state, in the map's shape."""
-        return table[:-1].reshape(*self.world.shape, *table.shape[1:])

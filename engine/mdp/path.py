@@ -12,11 +12,13 @@ def likely_path(mdp: MDP, policy: Ints, values: Floats, start: int) -> Ints:
 
     Where that would go round in a circle but slips lead on to a goal, the path takes those slips.
     """
-    path, is_goal = np.empty(mdp.rows, np.int64), np.append(mdp.world.is_goal, False)
+    path = np.empty(mdp.rows, np.int64)
     for backtrack in (True, False):
-        if length := _walk(mdp.model, policy, values, is_goal, start, backtrack, np.zeros(mdp.rows, np.bool_), path):
+        if length := _walk(
+            mdp.model, policy, values, mdp.is_goal, start, backtrack, np.zeros(mdp.rows, np.bool_), path
+        ):
             break
-    return np.compress(path[:length] != mdp.end, path)
+    return np.compress(path[:length] != mdp.space.end, path)
 
 
 @kernel

@@ -7,15 +7,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.algorithms.base import Tables, Target, clock_of
-from engine.algorithms.learner import Learner
-from engine.algorithms.records import Did
+from engine.algorithms.core.algorithm import Tables
+from engine.algorithms.core.records import Tick
+from engine.algorithms.core.targets import OPTIMUM, ExactTables, Target
 from engine.arrays import Array, Floats, Mask
 from engine.mdp.bellman import best_actions
-from engine.mdp.model import MDP
+from engine.mdp.compiled import CompiledWorld
 from engine.runs import measures
 from engine.runs.history import RecordedRun
-from engine.runs.measures import OPTIMUM, Answer
 from engine.runs.run import Run
 
 MAX_POINTS = 4000
@@ -28,7 +27,7 @@ _FREE_SECONDS, _SHARE = 0.15, 0.04
 _WAITING_BYTES = 64_000_000
 
 # The exact answer if it can be had without a wait.
-Answers = Callable[[MDP, Target], Answer | None]
+Answers = Callable[[CompiledWorld, Target], ExactTables | None]
 
 POINT = np.dtype(
     [(name, np.float64) for name in ("ticks", "x", "residual", "error", "changes", "greedy", "optimum", "estimate")]
@@ -53,9 +52,9 @@ class Series:
 
 
 def episodes_of(run: Run) -> Episodes:
-    clock = clock_of(run.state)
+    clock = run.state.clock[0]
     count, width = int(clock["episodes"]), 1 << int(clock["bin_shift"])
-    log = run.state.agent.episode_log[: -(-count // width)].copy()
+    log = run.state.episode_log[: -(-count // width)].copy()
     number = np.minimum(np.arange(1.0, len(log) + 1) * width, count)
     before = np.maximum(np.arange(len(log)) + 1 - max(1, max(10, count // 50) // width), 0)
 
@@ -107,16 +106,16 @@ class Curves:
 
     def keep_episodes(self, run: Run) -> None:
         """To be called before going back, as the run's own log goes back with it."""
-        if isinstance(run.algorithm, Learner):
+        if "return" in run.algorithm.curves:
             shown = self._episodes
             if shown is None or run.count("episodes") > shown.number.max(initial=0):
                 self._episodes, self._series = episodes_of(run), None
 
     def measure(self, run: Run, at_rest: bool = False) -> None:
-        x, ticks, learns = run.count(run.algorithm.axis), run.count("ticks"), isinstance(run.algorithm, Learner)
-        self.next_x = x + (max(10, (x - self._since) // 32) if learns else max(1, (x - self._since) // 100))
+        x, ticks = run.count(run.algorithm.axis), run.count("ticks")
+        self.next_x = x + run.algorithm.point_spacing(x - self._since)
         # An improvement changes the policy without a sweep.
-        has_improved = clock_of(run.state)["did"] == Did.IMPROVE and not clock_of(run.state)["cursor"]
+        has_improved = run.clock.last_tick == Tick.IMPROVE and not run.clock.cursor
         is_new = self.is_fresh or x > self._points["x"][-1] or (has_improved and ticks > self._points["ticks"][-1])
         if not is_new or (self._allowance <= 0 and not at_rest):
             self.is_fresh = False
@@ -124,12 +123,16 @@ class Curves:
         started, tables = time.thread_time(), run.tables()
         point = np.full(1, np.nan, POINT)
         point["ticks"], point["x"], point["estimate"] = ticks, x, run.mdp.start_value(tables.values)
-        (self._measure_learner if learns else self._measure_planner)(run, tables, point)
+        if "residual" in run.algorithm.curves:
+            point["residual"] = measures.bellman_residual(run.mdp, tables)
+        if "policy-changes" in run.algorithm.curves:
+            self._count_policy_changes(run, tables, point)
+        if "greedy-value" in run.algorithm.curves:
+            self._measure_start(run, tables, point)
         self._add(point, tables.values)
         self.is_fresh = False  # Only now, as measuring can be cancelled.
-        self._unanswered.append(
-            (ticks, measures.target_of(run), Tables(tables.values, tables.q if learns else tables.q[:0].copy()))
-        )
+        learned_q = tables.q if run.algorithm.wording.entry == "q" else tables.q[:0].copy()
+        self._unanswered.append((ticks, run.target, Tables(tables.values, learned_q)))
         self._fill_in_errors(run)
         # The first points pay for loading kernels, which says nothing of the later ones.
         if len(self._points) > 2:
@@ -141,23 +144,21 @@ class Curves:
             ticks, _, tables = self._unanswered.pop(0)
             self._points, self._series = self._points.copy(), None
             # A change leaves two points at one tick, and the earlier is of another world.
-            if (index := np.searchsorted(self._points["ticks"], ticks, "right") - 1) >= 0 and self._points["ticks"][
-                index
-            ] == ticks:
-                self._points["error"][index] = measures.error(run, tables, answer)
+            index = np.searchsorted(self._points["ticks"], ticks, "right") - 1
+            if index >= 0 and self._points["ticks"][index] == ticks:
+                self._points["error"][index] = run.algorithm.error(run.task, tables, answer)
         if sum(tables.values.nbytes + tables.q.nbytes for _, _, tables in self._unanswered) > _WAITING_BYTES:
             del self._unanswered[1::2]
 
-    def _measure_learner(self, run: Run, tables: Tables, point: Array) -> None:
-        if goal := self._answers(run.mdp, measures.target_of(run) if run.algorithm.predicts else OPTIMUM):
-            point["optimum"] = run.mdp.start_value(goal.values)
-            if not run.algorithm.predicts and run.mdp.rows <= CELLS_EVALUATED + 1:
+    def _measure_start(self, run: Run, tables: Tables, point: Array) -> None:
+        if exact := self._answers(run.mdp, run.algorithm.aim):
+            point["optimum"] = run.mdp.start_value(exact.values)
+            if run.algorithm.aim == OPTIMUM and run.mdp.rows <= CELLS_EVALUATED + 1:
                 point["greedy"] = measures.greedy_value(run, tables)
 
-    def _measure_planner(self, run: Run, tables: Tables, point: Array) -> None:
-        point["residual"] = measures.bellman_residual(run, tables.values)
-        improves = tables.policy is not None and not run.algorithm.predicts
-        policy = tables.policy > 0 if tables.policy is not None and improves else best_actions(tables.q)
+    def _count_policy_changes(self, run: Run, tables: Tables, point: Array) -> None:
+        is_improved = tables.policy is not None and run.algorithm.aim == OPTIMUM
+        policy = tables.policy > 0 if tables.policy is not None and is_improved else best_actions(tables.q)
         if self._policy is not None:
             differs = np.logical_or.reduce(list((policy != self._policy).T))
             point["changes"] = np.count_nonzero(differs & run.mdp.model.can_act)

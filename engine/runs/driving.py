@@ -2,11 +2,10 @@
 
 import numpy as np
 
-from engine.algorithms.base import clock_of
-from engine.algorithms.learner import MAX_EPISODE_LENGTH
-from engine.algorithms.records import MOVE, newest
+from engine.algorithms.core.learner_settings import MAX_EPISODE_LENGTH
+from engine.algorithms.core.records import MOVE, newest
 from engine.arrays import Array, Floats
-from engine.mdp.model import MDP
+from engine.mdp.compiled import CompiledWorld
 from engine.runs.run import NEW_EPISODE, Run
 
 
@@ -18,7 +17,7 @@ def returns(rewards: Floats, gamma: float) -> Floats:
     return totals[:-1]
 
 
-def walker(mdp: MDP, seed: int) -> Run:
+def walker(mdp: CompiledWorld, seed: int) -> Run:
     """Samples the moves when no learner is to learn from them."""
     return Run(mdp, "td0", {"episode_length": MAX_EPISODE_LENGTH}, seed)
 
@@ -31,11 +30,11 @@ class Drive:
 
     @property
     def is_over(self) -> bool:
-        return bool(clock_of(self.run.state)["cell"] < 0)
+        return bool(self.run.clock.s < 0)
 
     @property
     def agent(self) -> int | None:
-        return None if self.is_over else int(clock_of(self.run.state)["cell"])
+        return None if self.is_over else int(self.run.clock.s)
 
     def _begin(self) -> None:
         self.run.drive(NEW_EPISODE)
@@ -47,4 +46,4 @@ class Drive:
             self._begin()
         else:
             self.run.drive(action)
-            self.moves = np.append(self.moves, newest(self.run.state.agent.moves, self.run.count("steps"), 1))
+            self.moves = np.append(self.moves, newest(self.run.state.moves, self.run.count("steps"), 1))

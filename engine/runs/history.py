@@ -12,11 +12,10 @@ from typing import Any
 
 import numpy as np
 
-from engine.algorithms.base import Unit
-from engine.algorithms.records import NEVER, Until
-from engine.algorithms.settings import Settings, as_record
+from engine.algorithms.core.records import NEVER, Unit, Until
+from engine.algorithms.core.settings import Settings
+from engine.mdp.compiled import CompiledWorld
 from engine.mdp.compiler import compile_world
-from engine.mdp.model import MDP
 from engine.runs.run import Run, until_count
 from engine.world.patch import Patch
 from engine.world.world import World
@@ -71,7 +70,7 @@ def _nbytes(state: Any) -> int:
 class RecordedRun(Run):
     def __init__(
         self,
-        world: World | MDP,
+        world: World | CompiledWorld,
         algorithm: str,
         settings: Mapping[str, object] | None = None,
         seed: int = 0,
@@ -127,7 +126,7 @@ class RecordedRun(Run):
                 super().change(world, event.settings, event.seed)
             self._events_done += 1
 
-    def change(self, world: World | MDP, settings: Settings, seed: int) -> None:
+    def change(self, world: World | CompiledWorld, settings: Settings, seed: int) -> None:
         started, before = time.perf_counter(), self.mdp
         super().change(world, settings, seed)
         self._log(Event(self.counts(), None if self.mdp is before else Patch(before.world, self.world), settings, seed))
@@ -215,8 +214,8 @@ class RecordedRun(Run):
 
     def _restore(self, saved: _Checkpoint, events: list[Event]) -> None:
         mdp = self.mdp if saved.world.acts_as(self.world) else compile_world(saved.world)
-        record = as_record(self.algorithm.settings, saved.settings)
-        task = replace(self.task, mdp=mdp, settings=saved.settings, record=record, seed=saved.seed)
+        task = self.algorithm.task(mdp, saved.settings, saved.seed, self.task.checkpoint)
         self.state = self.algorithm.start(task) if saved.state is None else copy.deepcopy(saved.state)
-        self.task, self.events, self._events_done = task, events, saved.events_done
+        self.mdp, self.task = mdp, task
+        self.events, self._events_done = events, saved.events_done
         self._replay_due_events()

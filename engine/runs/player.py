@@ -5,13 +5,11 @@ import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-from engine.algorithms.base import Unit
-from engine.algorithms.learner import Learner
-from engine.algorithms.records import NEVER, Until
-from engine.algorithms.settings import Settings
+from engine.algorithms.core.records import NEVER, Unit, Until
+from engine.algorithms.core.settings import Settings
 from engine.arrays import Array
+from engine.mdp.compiled import CompiledWorld
 from engine.mdp.compiler import compile_world
-from engine.mdp.model import MDP
 from engine.runs.curves import Answers, Curves, Series
 from engine.runs.driving import Drive, walker
 from engine.runs.history import History, RecordedRun
@@ -79,7 +77,7 @@ class Player:
         self._pending: Setup | None = None
         self._setup: Setup
         self._returning: History | None = None
-        self._mdp: MDP | None = None
+        self._mdp: CompiledWorld | None = None
         self._run_number = -1
         self._exact: Exact | None = None
         self._drive: Drive | None = None
@@ -130,7 +128,7 @@ class Player:
     def look(self, view: View, visible: Area) -> None:
         self.view, self.visible = view, visible
 
-    def _compiled(self, world: World) -> MDP:
+    def _compiled(self, world: World) -> CompiledWorld:
         if self._mdp is None or not world.acts_as(self._mdp.world):
             self._mdp = self._exact = None  # Frees a large model before the next is made.
             self._mdp = compile_world(world)
@@ -154,13 +152,13 @@ class Player:
         assert self.run
         return self.run
 
-    def _start(self, mdp: MDP, setup: Setup) -> None:
+    def _start(self, mdp: CompiledWorld, setup: Setup) -> None:
         self.run = self._drive = None  # Frees a large run before the next is made.
         self.run = RecordedRun(mdp, setup.algorithm, setup.settings, setup.seed, self._checkpoint)
         self._run_number, self._edits, self._at_limit = setup.run_number, [], False
         self.curves, self.playing, self._goal = Curves(self._answers), False, None
 
-    def _carry_on(self, run: RecordedRun, mdp: MDP, setup: Setup) -> None:
+    def _carry_on(self, run: RecordedRun, mdp: CompiledWorld, setup: Setup) -> None:
         # With a later world ahead, even the present one is a change: it cuts that future off.
         if _is_set_up(run, setup) and not run.has_later_world:
             return
@@ -223,7 +221,7 @@ class Player:
     def drive(self, action: int, learn: bool) -> None:
         run = self.current_run()
         self.pause()
-        learn = learn and run.algorithm.can_be_driven
+        learn = learn and not run.algorithm.why_not_driven
         drive = before = self._drive
         if drive is None or (drive.run is run) != learn:
             drive = self._drive = Drive(run if learn else walker(run.mdp, run.task.seed))
@@ -253,8 +251,8 @@ class Player:
     def _play(self, run: RecordedRun) -> float:
         (unit, rate), axis, now = self.pace, run.algorithm.axis, time.perf_counter()
         until = until_count(axis, self._limit, finished=True)
-        if unit == "steps" and rate <= _WATCHABLE and not getattr(run.algorithm, "bootstraps", True):
-            unit = "ticks"
+        if rate <= _WATCHABLE:
+            unit = run.algorithm.slow_motion.get(unit, unit)
         before = run.count(unit)
         if rate != FLAT_OUT:
             # What could not be done in time is forgiven, so that a slow stretch is not followed by a rush.
@@ -282,7 +280,8 @@ class Player:
         curves.note_work(now - started)
         at_point = arrived and run.count(axis) >= due
         is_there = arrived and (due == goal or not at_point or _has_reached(run, until))
-        is_late = isinstance(run.algorithm, Learner) and now - self._measured_at > _SECONDS_BETWEEN_POINTS
+        # Half a sweep would make a false point, but any step will do.
+        is_late = axis == "steps" and now - self._measured_at > _SECONDS_BETWEEN_POINTS
         if not run.in_past and (at_point or is_late or is_there):
             has_ended = (until.finished and bool(run.finish)) or run.count(axis) >= self._limit
             curves.measure(run, at_rest=is_there and (has_ended or self.has_goal))

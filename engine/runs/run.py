@@ -2,22 +2,22 @@
 
 import time
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from engine.algorithms.agent import MOVING, NO_ACTION
-from engine.algorithms.base import Algorithm, Tables, Task, Unit, clock_of
 from engine.algorithms.catalogue import find
-from engine.algorithms.learner import Learner
-from engine.algorithms.records import Finish, Until
-from engine.algorithms.settings import Settings, as_record, resolve
-from engine.arrays import Ints
+from engine.algorithms.core.agent import begin_episode
+from engine.algorithms.core.algorithm import Algorithm, Tables
+from engine.algorithms.core.driver import MOVING
+from engine.algorithms.core.records import Finish, Unit, Until
+from engine.algorithms.core.settings import Settings, resolve
+from engine.algorithms.core.targets import Target
+from engine.arrays import Ints, Record
 from engine.errors import InputError
 from engine.language import tr
+from engine.mdp.compiled import CompiledWorld
 from engine.mdp.compiler import compile_world
-from engine.mdp.model import MDP
 from engine.world.world import World
 
 UNITS: tuple[Unit, ...] = ("ticks", "steps", "episodes", "sweeps", "phases")
@@ -36,7 +36,7 @@ class Run:
 
     def __init__(
         self,
-        world: World | MDP,
+        world: World | CompiledWorld,
         algorithm: str,
         settings: Mapping[str, object] | None = None,
         seed: int = 0,
@@ -46,33 +46,37 @@ class Run:
         values = resolve(self.algorithm.settings, settings or {})
         if seed < 0:
             raise InputError(tr("seed: {seed} is negative", seed=seed))
-        mdp = world if isinstance(world, MDP) else compile_world(world)
-        self.task = Task(mdp, values, as_record(self.algorithm.settings, values), seed, checkpoint)
+        self.mdp = compile_world(world) if isinstance(world, World) else world
+        self.task = self.algorithm.task(self.mdp, values, seed, checkpoint)
         self.state = self.algorithm.start(self.task)
         self._slice_ticks = 256
 
     @property
-    def mdp(self) -> MDP:
-        return self.task.mdp
+    def world(self) -> World:
+        return self.mdp.world
 
     @property
-    def world(self) -> World:
-        return self.task.mdp.world
+    def clock(self) -> Record:
+        return self.state.clock[0]
+
+    @property
+    def target(self) -> Target:
+        return self.algorithm.target(self.task, self.state)
 
     def count(self, unit: Unit) -> int:
-        return int(clock_of(self.state)[unit])
+        return int(self.clock[unit])
 
     def counts(self) -> dict[Unit, int]:
-        clock = clock_of(self.state)
+        clock = self.clock
         return {unit: int(clock[unit]) for unit in UNITS}
 
     @property
     def finish(self) -> Finish:
-        finish = Finish(clock_of(self.state)["finish"])
+        finish = Finish(self.clock.finish)
         return Finish.NOT_YET if finish == Finish.VALUES_SETTLED else finish  # It was cancelled while judging.
 
-    def tables(self, cells: Ints | None = None) -> Tables:
-        return self.algorithm.tables(self.task, self.state, np.arange(self.mdp.rows) if cells is None else cells)
+    def tables(self, states: Ints | None = None) -> Tables:
+        return self.algorithm.tables(self.task, self.state, np.arange(self.mdp.rows) if states is None else states)
 
     def advance(self, unit: Unit, count: int = 1) -> None:
         """Works for exactly that many more steps, episodes, sweeps, phases or ticks."""
@@ -110,18 +114,16 @@ class Run:
         fixed = (each.name for each in self.algorithm.settings if each.restarts)
         return world.has_tables_like(self.world) and all(settings[name] == self.task.settings[name] for name in fixed)
 
-    def change(self, world: World | MDP, settings: Settings, seed: int) -> None:
+    def change(self, world: World | CompiledWorld, settings: Settings, seed: int) -> None:
         """Carries on from the present tables. `settings` is complete, and `can_continue_with` holds."""
         if isinstance(world, World):
             world = self.mdp if world.acts_as(self.world) else compile_world(world)
-        record = as_record(self.algorithm.settings, settings)
-        task = replace(self.task, mdp=world, settings=settings, record=record, seed=seed)
+        task = self.algorithm.task(world, settings, seed, self.task.checkpoint)
         self.state = self.algorithm.adapt(self.task, task, self.state)
-        self.task = task
+        self.mdp, self.task = world, task
 
     def drive(self, action: int) -> None:
         """Makes the user's move, and learns what can be learned from it so far."""
-        assert isinstance(self.algorithm, Learner) and self.algorithm.can_be_driven
         if action == NEW_EPISODE:
             self.advance("steps", 0)
             self.steer(action)
@@ -130,14 +132,13 @@ class Run:
         steps = self.count("steps")
         while self.count("steps") == steps:
             self.advance("ticks")
-        if not (self.algorithm.waits_for_next_action and clock_of(self.state)["cell"] >= 0):
-            self.advance("steps", 0)
+        self.advance_until(self.algorithm.after_driving(self.state))
 
     def steer(self, action: int) -> None:
-        clock = clock_of(self.state)
-        if action != NEW_EPISODE:
-            clock["driven_action"] = action
-            return
-        random = np.random.default_rng([self.task.seed, self.count("ticks")])
-        clock["cell"], clock["time"], clock["total"] = random.choice(self.mdp.model.starts), 0, 0
-        clock["stage"], clock["next_action"] = MOVING, NO_ACTION
+        clock = self.clock
+        if action == NEW_EPISODE:
+            random = np.random.default_rng([self.task.seed, self.count("ticks")])
+            begin_episode(clock, int(random.choice(self.mdp.model.starts)))
+            clock.stage = MOVING
+        else:
+            clock.driven_action = action

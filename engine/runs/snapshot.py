@@ -1,27 +1,25 @@
 """A frozen picture of a run, or of an exact answer: all that the window and the figures draw."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from engine.algorithms.base import Algorithm, Unit, clock_of
-from engine.algorithms.learner import Learner
-from engine.algorithms.records import MOVE, UPDATE, Did, newest
-from engine.algorithms.settings import Settings
+from engine.algorithms.core.algorithm import Algorithm, LastUpdate
+from engine.algorithms.core.records import Tick, Unit
+from engine.algorithms.core.settings import Settings
+from engine.algorithms.core.targets import OPTIMUM, Target, exact_tables
 from engine.arrays import Array, Floats, Ints, Mask
-from engine.exact.solver import evaluate, solve
 from engine.language import tr
 from engine.mdp.bellman import best_actions, epsilon_greedy_policy
+from engine.mdp.compiled import CompiledWorld
 from engine.mdp.equation import Equation, equation
-from engine.mdp.model import MDP
 from engine.mdp.path import likely_path
 from engine.runs import measures
 from engine.runs.curves import Answers
-from engine.runs.measures import learns_q
-from engine.runs.outcome import LastUpdate, Result, Status, last_update, present_equation, status_of
+from engine.runs.outcome import Result, Status, status_of
 from engine.runs.run import Run
 from engine.view import Heat, View
 from engine.world.edits import Area, whole
@@ -32,7 +30,7 @@ SMALL_WORLD = 10_000
 _PATHS_DRAWN = 8
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Moment:
     """Where a run stands."""
 
@@ -40,7 +38,7 @@ class Moment:
     settings: Settings
     seed: int
     counts: Mapping[Unit, int]
-    did: Did  # what the last tick did
+    last_tick: Tick
     last_update: LastUpdate | None
     target_label: str  # English; show it through `tr`
     moves: Array  # the newest, of MOVE, oldest first
@@ -55,12 +53,13 @@ class Snapshot:
     The tables by action are grids over `area` only, which on a large world is what the user can see in detail.
     """
 
-    mdp: MDP
+    mdp: CompiledWorld
     values: Floats
     area: Area
     q: Floats
     best: Mask  # the greedy actions, with ties
     caption: str
+    _: KW_ONLY
     status: Status | None = None
     message: str = ""
     policy: Floats | None = None  # π(a|s) being evaluated or followed
@@ -68,6 +67,8 @@ class Snapshot:
     steering: Floats | None = None
     visits: Ints | None = None
     cell_visits: Ints | None = None
+    has_value: Mask | None = None  # these two as in Tables
+    has_q: Mask | None = None
     errors: Floats | None = None  # this and the next only where the view asks for them
     mistakes: Mask | None = None
     paths: list[Ints] = field(default_factory=list)
@@ -83,14 +84,7 @@ class Snapshot:
     def is_known(self) -> Mask:
         """The cells that have a value: the states, less those that a learner has yet to visit."""
         known: Mask = np.append(self.world.is_state, False)
-        if self.cell_visits is None or generalises(self.moment):
-            return known
-        return np.logical_and(known, (self.cell_visits > 0) | ~self.mdp.model.can_act)
-
-    @property
-    def learns_each_pair(self) -> bool:
-        """Its q is a table of its own, in which an action that was never tried has no estimate."""
-        return self.moment is not None and learns_q(self.moment.algorithm) and not generalises(self.moment)
+        return known if self.has_value is None else known & self.has_value
 
     def heat(self, heat: Heat) -> Array | None:
         """What that heatmap shows for each cell. Q wedges lie on bare ground."""
@@ -116,11 +110,6 @@ def _finite_range(table: Array, known: Mask) -> tuple[float, float] | None:
     return (float(numbers.min()), float(numbers.max())) if numbers.size else None
 
 
-def generalises(moment: Moment | None) -> bool:
-    """A network has an estimate for cells that it has never visited."""
-    return moment is not None and moment.settings.get("inputs") == "coordinates"
-
-
 def _covered(world: World, visible: Area | None) -> tuple[Area, Ints]:
     area = whole(world) if visible is None or world.cells.size <= SMALL_WORLD else visible.within(whole(world))
     rows, columns = np.ogrid[area.slices]
@@ -135,29 +124,24 @@ def _selected(world: World, view: View) -> int | None:
     return world.index(view.cell) if view.cell and world.contains(view.cell) and world.is_state[view.cell] else None
 
 
-def _paths(mdp: MDP, policy: Ints, values: Floats) -> list[Ints]:
+def _paths(mdp: CompiledWorld, policy: Ints, values: Floats) -> list[Ints]:
     starts = np.flatnonzero(mdp.world.is_start)[:_PATHS_DRAWN]
     return [likely_path(mdp, policy, values, start) for start in starts if np.isfinite(values[start])]
 
 
 def moment_of(run: Run) -> Moment:
-    clock, task = clock_of(run.state), run.task
-    moves, updates = np.empty(0, MOVE), np.empty(0, UPDATE)
-    if isinstance(run.algorithm, Learner):
-        moves = newest(run.state.agent.moves, run.count("steps"))
-        updates = newest(run.state.agent.updates, int(clock["updates"]))
-    did, label = Did(clock["did"]), measures.target_of(run).label
+    moves, updates = run.algorithm.trail(run.state)
     return Moment(
-        run.algorithm,
-        task.settings,
-        task.seed,
-        run.counts(),
-        did,
-        last_update(run),
-        label,
-        moves,
-        updates,
-        bool(clock["cursor"]),
+        algorithm=run.algorithm,
+        settings=run.task.settings,
+        seed=run.task.seed,
+        counts=run.counts(),
+        last_tick=Tick(run.clock.last_tick),
+        last_update=run.algorithm.last_update(run.task, run.state),
+        target_label=run.target.label,
+        moves=moves,
+        updates=updates,
+        is_mid_sweep=bool(run.clock.cursor),
     )
 
 
@@ -165,7 +149,7 @@ def snapshot_of_run(
     run: Run,
     view: View,
     visible: Area | None = None,
-    answers: Answers = measures.exact_answer,
+    answers: Answers = exact_tables,
     thorough: bool = True,
 ) -> Snapshot:
     """Without `thorough`, what needs a search of the whole world is left out: the path, and infinite values."""
@@ -181,61 +165,66 @@ def snapshot_of_run(
         # Where every action ties, an unfinished run has no opinion yet.
         undecided = result.best.all(axis=1) & (mdp.model.actions > 1) & (not run.finish)
         paths = _paths(mdp, np.where(undecided, -1, result.policy), values) if has_path else []
-    moment = moment_of(run)
-    if tables.visits is not None and not generalises(moment):
-        best &= tables.visits.any(axis=1, keepdims=True)
+    if tables.has_value is not None:
+        best &= tables.has_value[cells, None]
 
     errors = mistakes = None
-    if view.heat == "error" and (answer := answers(mdp, measures.target_of(run))):
+    if view.heat == "error" and (answer := answers(mdp, run.target)):
         errors = measures.value_errors(run, values, answer)
-    if view.mistakes and started and (optimum := answers(mdp, measures.OPTIMUM)):
+    if view.mistakes and started and (optimum := answers(mdp, OPTIMUM)):
         mistakes = measures.mistakes(mdp, best_actions(run.tables().greedy_by), optimum)
     cell = _selected(mdp.world, view)
     return Snapshot(
-        mdp,
-        values,
-        area,
-        _over(area, q),
-        _over(area, best),
-        run.algorithm.caption(run.task, run.state),
-        status_of(run),
-        run.algorithm.finish_message(run.task, run.state) if run.finish else "",
-        _over(area, tables.policy),
-        run.algorithm.draws_policy,
-        _over(area, tables.steering),
-        _over(area, tables.visits),
-        tables.cell_visits,
-        errors,
-        mistakes,
-        paths,
-        None if cell is None else present_equation(run, values, cell),
-        moment,
+        mdp=mdp,
+        values=values,
+        area=area,
+        q=_over(area, q),
+        best=_over(area, best),
+        caption=run.algorithm.caption(run.task, run.state),
+        status=status_of(run),
+        message=run.algorithm.finish_message(run.task, run.state) if run.finish else "",
+        policy=_over(area, tables.policy),
+        draws_policy="policy" in run.algorithm.overlays,
+        steering=_over(area, tables.steering),
+        visits=_over(area, tables.visits),
+        cell_visits=tables.state_visits,
+        has_value=tables.has_value,
+        has_q=_over(area, tables.has_q),
+        errors=errors,
+        mistakes=mistakes,
+        paths=paths,
+        equation=None if cell is None else run.algorithm.equation(run.task, run.state, values, cell),
+        moment=moment_of(run),
     )
+
+
+def _target_of(view: View) -> Target:
+    return Target("painted" if view.source == "painted-policy" else "optimal", view.epsilon)
 
 
 class Exact:
     """The optimum or the painted policy's values, as the view's `source` and `epsilon` say."""
 
-    def __init__(self, mdp: MDP, view: View, checkpoint: Any = None) -> None:
-        self.mdp, self._source, self._epsilon = mdp, view.source, view.epsilon
-        epsilon, self.policy = view.epsilon, None
-        if view.source == "painted-policy":
-            self.policy = (1 - epsilon) * mdp.world.painted_policy() + epsilon / mdp.model.actions
-            self.solution = evaluate(mdp, self.policy, checkpoint)
-        else:
-            self.solution = solve(mdp, epsilon, checkpoint)
-            self.policy = epsilon_greedy_policy(self.solution.q, epsilon) if epsilon else None
+    def __init__(self, mdp: CompiledWorld, view: View, checkpoint: Any = None) -> None:
+        self.mdp = mdp
+        self._target = target = _target_of(view)
+        self.solution = target.solution(mdp, checkpoint)
+        self.policy = None
+        if target.kind == "painted":
+            self.policy = mdp.given_policy(target.epsilon)
+        elif target.epsilon:
+            self.policy = epsilon_greedy_policy(mdp, self.solution.q, target.epsilon)
 
-    def answers(self, mdp: MDP, view: View) -> bool:
-        return mdp is self.mdp and (view.source, view.epsilon) == (self._source, self._epsilon)
+    def answers(self, mdp: CompiledWorld, view: View) -> bool:
+        return mdp is self.mdp and _target_of(view) == self._target
 
     def _caption(self, view: View) -> str:
-        if self._source == "painted-policy":
-            if self._epsilon:
-                return tr("Exact values of the painted policy, at ε = {epsilon:.3g}", epsilon=self._epsilon)
+        if self._target.kind == "painted":
+            if self._target.epsilon:
+                return tr("Exact values of the painted policy, at ε = {epsilon:.3g}", epsilon=self._target.epsilon)
             return tr("Exact values of the painted policy")
-        if self._epsilon:
-            return tr("Exact values of the best ε-greedy policy, at ε = {epsilon:.3g}", epsilon=self._epsilon)
+        if self._target.epsilon:
+            return tr("Exact values of the best ε-greedy policy, at ε = {epsilon:.3g}", epsilon=self._target.epsilon)
         return tr("q*: the exact optimal action values") if view.heat == "q" else tr("v*: the exact optimal values")
 
     def snapshot(self, view: View, visible: Area | None = None) -> Snapshot:
@@ -243,18 +232,18 @@ class Exact:
         area, cells = _covered(mdp.world, visible)
         cell = _selected(mdp.world, view)
         mistakes = None
-        if view.mistakes and self._source == "painted-policy":
-            mistakes = measures.mistakes(mdp, mdp.world.painted_policy() > 0, measures.exact_answer(mdp))
+        if view.mistakes and self._target.kind == "painted":
+            mistakes = measures.mistakes(mdp, mdp.given_policy() > 0, exact_tables(mdp))
         return Snapshot(
-            mdp,
-            solution.values,
-            area,
-            _over(area, solution.q[cells]),
-            _over(area, solution.best[cells]),
-            self._caption(view),
-            solution.status,
-            solution.message,
-            None if policy is None else _over(area, policy[cells]),
+            mdp=mdp,
+            values=solution.values,
+            area=area,
+            q=_over(area, solution.q[cells]),
+            best=_over(area, solution.best[cells]),
+            caption=self._caption(view),
+            status=solution.status,
+            message=solution.message,
+            policy=None if policy is None else _over(area, policy[cells]),
             draws_policy=policy is not None,
             mistakes=mistakes,
             paths=_paths(mdp, solution.policy, solution.values) if view.path and mdp.world.is_start.any() else [],

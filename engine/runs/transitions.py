@@ -7,13 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from engine.algorithms.base import Algorithm, clock_of, state_part
-from engine.algorithms.learner import Learner
-from engine.algorithms.records import MOVE, RECENT, Did, Until, newest
+from engine.algorithms.core.algorithm import Algorithm
+from engine.algorithms.core.records import MOVE, RECENT, Tick, Until, newest
 from engine.arrays import Array, Ints
 from engine.errors import InputError
 from engine.language import tr
-from engine.mdp.model import MDP
+from engine.mdp.compiled import CompiledWorld
 from engine.runs.history import RecordedRun
 from engine.runs.run import Run
 
@@ -34,7 +33,7 @@ class Experience:
 
 
 def check_makes_moves(algorithm: Algorithm[Any]) -> None:
-    if not isinstance(algorithm, Learner):
+    if "steps" not in algorithm.counted_in:
         raise InputError(tr("transitions: {name} plans with the model, and makes no moves", name=algorithm.name))
 
 
@@ -55,7 +54,7 @@ def experience(run: RecordedRun, checkpoint: Callable[[float], None] | None = No
     numbered, numbers, arrived = replica.mdp, _state_numbers(replica.mdp), replica.count("ticks") == end
     while not arrived:
         # A slice of work stops at an edit, so all of it happens in the world that it begins in.
-        mdp, before = replica.mdp, clock_of(replica.state).copy()
+        mdp, before = replica.mdp, replica.state.clock[0].copy()
         if mdp is not numbered:
             numbered, numbers = mdp, _state_numbers(mdp)
         replica.work_toward(Until(min(int(before["ticks"]) + RECENT, end), first_step + MOST_MOVES, finished=False))
@@ -65,10 +64,10 @@ def experience(run: RecordedRun, checkpoint: Callable[[float], None] | None = No
         done = replica.count("steps") - first_step
         span = slice(done - len(made), done)
         moves[span], setting["gamma"][span] = made, mdp.world.gamma
-        setting["state"][span], setting["next_state"][span] = numbers[made["cell"]], numbers[made["next"]]
+        setting["state"][span], setting["next_state"][span] = numbers[made["s"]], numbers[made["s_next"]]
 
         updates = _since(replica, "updates", "updates", int(before["updates"]))
-        from_moves = (updates["did"] == Did.LEARN.value) | (updates["did"] == Did.RETURN.value)
+        from_moves = (updates["kind"] == Tick.LEARN.value) | (updates["kind"] == Tick.RETURN.value)
         updates = updates[from_moves & (updates["step"] >= first_step)]
         rows = updates["step"] - first_step
         setting["gamma"][rows] = mdp.world.gamma
@@ -80,18 +79,18 @@ def experience(run: RecordedRun, checkpoint: Callable[[float], None] | None = No
 
 
 def _since(run: Run, ring: str, counter: str, before: int) -> Array:
-    written = int(clock_of(run.state)[counter])
-    return newest(state_part(run.state, ring), written, written - before)
+    written = int(run.state.clock[0][counter])
+    return newest(getattr(run.state, ring), written, written - before)
 
 
-def _state_numbers(mdp: MDP) -> Ints:
+def _state_numbers(mdp: CompiledWorld) -> Ints:
     numbers: Ints = np.append(mdp.world.is_state, True).cumsum() - 1
     return numbers
 
 
 def _episode_numbers(moves: Array) -> Ints:
     """In the order in which they begin. Several actors' episodes are interleaved."""
-    begins = moves["time"] == 0
+    begins = moves["t"] == 0
     begins[:1] = True
     numbers = np.where(begins, begins.cumsum() - 1, 0)
     for actor in np.unique(moves["actor"]):

@@ -15,6 +15,7 @@ from engine.exact.iteration import Checkpoint
 from engine.exact.solver import Solution, solve
 from engine.language import tr
 from engine.mdp.bellman import TIE
+from engine.mdp.compiled import CompiledWorld
 from engine.mdp.compiler import compile_world
 from engine.world.edits import affine_rewards
 from engine.world.world import World
@@ -24,8 +25,8 @@ from engine.world.world import World
 class AffineEffect:
     a: float
     b: float
-    before: Solution
-    after: Solution
+    before: Solution[CompiledWorld]
+    after: Solution[CompiledWorld]
     predicted: Floats | None  # None at γ = 1, unless b = 0
     largest_miss: float  # of the prediction; 0 if it is within the solver's accuracy
     changed: Ints  # the cells whose best actions are no longer the same
@@ -71,6 +72,6 @@ def _size(q: Floats) -> Floats:
     return size
 
 
-def _behind(solution: Solution, margin: Floats) -> Mask:
+def _behind(solution: Solution[CompiledWorld], margin: Floats) -> Mask:
     behind: Mask = ~solution.best & ~(solution.q >= solution.values[:, None] - margin)
     return behind

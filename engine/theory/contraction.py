@@ -11,7 +11,7 @@ import numpy as np
 from engine.arrays import Floats
 from engine.exact.iteration import Checkpoint
 from engine.mdp.bellman import action_values
-from engine.mdp.model import MDP
+from engine.mdp.compiled import CompiledWorld
 
 # A distance below this share of the values is mostly rounding, which obeys no bound.
 _ROUNDING = 1e-11
@@ -30,7 +30,7 @@ class Contraction:
 
 
 def contraction(
-    mdp: MDP, first: Floats | float, second: Floats | float, sweeps: int, checkpoint: Checkpoint | None = None
+    mdp: CompiledWorld, first: Floats | float, second: Floats | float, sweeps: int, checkpoint: Checkpoint | None = None
 ) -> Contraction:
     """Value iteration from two initial values. Absorbing states are worth 0 in both."""
     model = mdp.model
@@ -48,6 +48,6 @@ def contraction(
     return Contraction(model.gamma, np.array(distances), met=False)
 
 
-def random_values(mdp: MDP, size: float) -> Floats:
+def random_values(mdp: CompiledWorld, size: float) -> Floats:
     """Between -size and size, and the same every time."""
     return size * np.random.default_rng(0).uniform(-1, 1, mdp.rows)

@@ -17,7 +17,7 @@ from engine.exact.iteration import Checkpoint
 from engine.exact.solver import Solution, evaluate
 from engine.exact.tables import following
 from engine.language import tr
-from engine.mdp.model import MDP
+from engine.mdp.compiled import CompiledWorld
 
 # Up to this many states, the matrices are written out in full.
 MOST_WRITTEN_STATES = 150
@@ -26,7 +26,7 @@ IMAGE_SIDE = 200
 
 @dataclass(frozen=True, eq=False)
 class MatrixForm:
-    solution: Solution
+    solution: Solution[CompiledWorld]
     cells: Ints  # each state's row in the MDP's tables, ascending
     rewards: Floats  # r_π
     transitions: scipy.sparse.csr_array  # P_π
@@ -35,7 +35,7 @@ class MatrixForm:
     image: Floats  # P_π; past IMAGE_SIDE states, the chance of a step from one block of states into another
 
     @property
-    def mdp(self) -> MDP:
+    def mdp(self) -> CompiledWorld:
         return self.solution.mdp
 
     def value(self, state: int) -> float:
@@ -70,10 +70,10 @@ class MatrixForm:
         return f"{why} {self.solution.message}".strip()
 
 
-def matrix_form(mdp: MDP, policy: Floats, checkpoint: Checkpoint | None = None) -> MatrixForm:
+def matrix_form(mdp: CompiledWorld, policy: Floats, checkpoint: Checkpoint | None = None) -> MatrixForm:
     """`policy` is π(a|s), as [rows, actions]."""
     solution, chain = evaluate(mdp, policy, checkpoint), following(mdp.model, policy)
-    cells = np.flatnonzero(np.append(mdp.world.is_state.ravel(), (chain.next == mdp.end).any()))
+    cells = np.flatnonzero(np.append(mdp.world.is_state.ravel(), (chain.next == mdp.space.end).any()))
     acts = chain.can_act[cells]
     state_of_cell = np.zeros(mdp.rows, np.int64)
     state_of_cell[cells] = np.arange(len(cells))

@@ -10,8 +10,9 @@ from msgspec import structs
 from engine.arrays import Array, Floats
 from engine.errors import InputError
 from engine.language import tr
+from engine.limits import MAX_REWARD
 from engine.world.layers import LAYERS, Layer, policy_chances
-from engine.world.rules import MAX_REWARD, Position, Preset, Teleport
+from engine.world.rules import Position, Preset, Teleport
 from engine.world.world import MAX_SIDE, Cell, World
 
 Target = Layer | Literal["map"]

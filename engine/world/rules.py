@@ -4,7 +4,7 @@ from typing import Annotated, Literal, get_args
 
 from msgspec import Meta, Struct
 
-MAX_REWARD = 1e9
+from engine.limits import MAX_REWARD
 
 Action = Literal["up", "right", "down", "left", "up-right", "down-right", "down-left", "up-left", "stay"]
 ACTIONS: tuple[Action, ...] = get_args(Action)

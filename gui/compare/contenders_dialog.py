@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QLineEdit, QPushButton, QScrollArea, QVBoxLayout, QWidget
 
 from engine.algorithms.catalogue import find
-from engine.algorithms.settings import Setting, Value, resolve
+from engine.algorithms.core.settings import Setting, Value, resolve
 from engine.comparisons.comparison import Comparison, with_contenders
 from engine.comparisons.contenders import MAX_CONTENDERS, Contender, Sweep, listed_values, sweepable
 from engine.errors import InputError

@@ -6,7 +6,6 @@ from itertools import combinations
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QWidget
 
-from engine.algorithms.learner import Learner
 from engine.comparisons.comparison import MAX_SEED, MAX_SEEDS
 from engine.language import later, tr
 from engine.runs.player import FLAT_OUT
@@ -64,7 +63,7 @@ class Showing(QWidget):
 
     def _refresh(self) -> None:
         comparison, look = self._bench.comparison, self._bench.playback.look
-        learns = all(isinstance(each.algorithm, Learner) for each in comparison.entrants)
+        learns = all("visits" in each.algorithm.overlays for each in comparison.entrants)
         if (shown := (look, learns, len(comparison.shown))) == self._shown:
             return
         self._shown, heats = shown, list(_HEATS)[: 2 if look.shows_targets else 3 + learns]

@@ -6,7 +6,8 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QProgressBar, QPushButton, QVBoxLayout, QWidget
 
-from engine.comparisons.axes import AXES, Axis
+from engine.algorithms.core.algorithm import Axis
+from engine.comparisons.axes import AXES
 from engine.comparisons.comparison import MAX_LENGTH, MAX_SEED, MAX_SEEDS, axes_for, measures_for, usual_length
 from engine.comparisons.results import BANDS
 from engine.language import later, tr

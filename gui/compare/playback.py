@@ -9,6 +9,7 @@ from typing import Any
 from msgspec import structs
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from engine.algorithms.core.targets import OPTIMUM
 from engine.comparisons.comparison import Comparison
 from engine.comparisons.lockstep import Lockstep, difference
 from engine.runs.snapshot import Snapshot
@@ -44,7 +45,7 @@ class Picture:
 
 def _usual_look(comparison: Comparison, visible: Area | None) -> Look:
     """Several grids at once are read best with little on them."""
-    improves = not all(each.algorithm.predicts for each in comparison.entrants)
+    improves = any(each.algorithm.aim == OPTIMUM for each in comparison.entrants)
     return Look(View(focus=False, arrows=improves, path=improves), visible=visible)
 
 

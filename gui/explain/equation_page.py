@@ -2,7 +2,6 @@
 
 import math
 
-from engine.algorithms.planning import Planner
 from engine.language import tr
 from engine.mdp.equation import Equation
 from engine.runs.snapshot import Snapshot
@@ -84,7 +83,5 @@ def _beside_the_grid(
     if snapshot.moment is None:
         return [shown, *accuracy_note(result, on_grid)]
     gap = Row(tr("Difference"), "", number(difference(result, on_grid)), indent=1)
-    if isinstance(snapshot.moment.algorithm, Planner):
-        # A planner stores no q: the grid's are worked out from v, as here.
-        return [shown] if is_q else [shown, gap, note(tr("A backup now would write the result into the grid."))]
-    return [shown, gap, note(tr("The learner does not know p. This applies it to the learner's estimates."))]
+    why = snapshot.moment.algorithm.equation_note(of_q=is_q)
+    return [shown, gap, note(why)] if why else [shown]

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable
 
-from engine.algorithms.base import subscript
+from engine.algorithms.core.algorithm import subscript
 from engine.language import tr
 from engine.world.rules import ARROW, Action, Position
 from engine.world.world import World

@@ -1,6 +1,6 @@
 """The algorithm's pseudocode with its current line marked, and the update that it has just made."""
 
-from engine.algorithms.records import Did
+from engine.algorithms.core.records import Tick
 from engine.language import tr
 from engine.runs.snapshot import Snapshot
 from gui.explain.sheet import Row, note
@@ -21,12 +21,14 @@ class UpdatePage(SnapshotPage):
             return
         if moment.last_update is not None:
             working = update_rows(snapshot, moment, moment.last_update)
-        elif moment.did == Did.SOLVE:
+        elif moment.last_tick == Tick.SOLVE:
             working = [note(tr("All values were found at once, by solving (I − γP)v = r."), ruled=True)]
         else:
             working = [note(tr("No update yet. Step the run to see one."), ruled=True)]
         title = Row(tr(moment.algorithm.title), strong=True)
         # Value iteration's whole sweep is a value update, and then the policy update that follows from it.
-        was_sweep = moment.did == Did.POLICY_UPDATE and moment.last_update and self.studio.runner.unit == "sweeps"
-        done = (Did.BACKUP, moment.did) if was_sweep else (moment.did,)
+        was_sweep = (
+            moment.last_tick == Tick.POLICY_UPDATE and moment.last_update and self.studio.runner.unit == "sweeps"
+        )
+        done = (Tick.BACKUP, moment.last_tick) if was_sweep else (moment.last_tick,)
         self.show_rows([title, *pseudocode_rows(moment.algorithm, *done), *working])

@@ -2,13 +2,11 @@
 
 from typing import Any
 
-from engine.algorithms.base import Algorithm
-from engine.algorithms.learner import Learner
-from engine.algorithms.records import Did
+from engine.algorithms.core.algorithm import Algorithm, LastUpdate, Wording
+from engine.algorithms.core.records import Tick
 from engine.arrays import Floats, Record
 from engine.language import tr
 from engine.mdp.equation import Equation
-from engine.runs.outcome import LastUpdate
 from engine.runs.snapshot import Moment, Snapshot
 from engine.world.rules import ARROW, Position
 from engine.world.world import World
@@ -17,7 +15,7 @@ from gui.explain.notation import arrows, difference, exact, factor, number, stat
 from gui.explain.sheet import Row, note
 
 
-def pseudocode_rows(algorithm: Algorithm[Any], *done: Did) -> list[Row]:
+def pseudocode_rows(algorithm: Algorithm[Any], *done: Tick) -> list[Row]:
     return [
         Row(text=tr(line.text), indent=line.indent, marked=any(did in line.when for did in done), wraps=True)
         for line in algorithm.pseudocode
@@ -27,14 +25,13 @@ def pseudocode_rows(algorithm: Algorithm[Any], *done: Did) -> list[Row]:
 def update_rows(snapshot: Snapshot, moment: Moment, update: LastUpdate) -> list[Row]:
     world, algorithm, record, equation = snapshot.world, moment.algorithm, update.record, update.equation
     if equation is not None:
-        working = _improvement if record["did"] == Did.IMPROVE else _backup
+        working = _improvement if record["kind"] == Tick.IMPROVE else _backup
         return [*working(world, record, equation), *action_rows(world, equation)]
-    assert isinstance(algorithm, Learner)
-    if record["did"] != Did.ACTOR:
-        return _learning(world, algorithm, record)
+    if record["kind"] != Tick.ACTOR:
+        return _learning(world, algorithm.wording, record)
     if snapshot.steering is not None:
         return _steering_step(snapshot, snapshot.steering, record)
-    return _policy_step(world, record, is_soft="temperature" in moment.settings)
+    return _policy_step(world, record, algorithm.wording)
 
 
 def _heading(entry: str, origin: str, cell: Position) -> Row:
@@ -66,31 +63,27 @@ def _improvement(world: World, record: Record, equation: Equation) -> list[Row]:
     ]
 
 
-def _learning(world: World, algorithm: Learner[Any], record: Record) -> list[Row]:
-    cell, old, alpha = world.position(record["cell"]), record["old"], record["alpha"]
-    state, arrow = state_name(world, cell), ARROW[world.rules.actions[record["action"]]]
+def _learning(world: World, wording: Wording, record: Record) -> list[Row]:
+    cell, old, alpha = world.position(record["s"]), record["old"], record["alpha"]
+    state, arrow = state_name(world, cell), ARROW[world.rules.actions[record["a"]]]
     rows = [
-        _heading(f"v({state})" if algorithm.updates_state_values else f"q({state}, {arrow})", _origin(record), cell),
+        _heading(f"v({state})" if wording.entry == "v" else f"q({state}, {arrow})", _origin(record), cell),
         Row(tr("Old value"), "", number(old), cell),
-        *_target(world, record, tr("Target") if algorithm.bootstraps else tr("Return G")),
+        *_target(world, record, tr(wording.target)),
     ]
-    if record["did"] == Did.SKIP:
+    if record["kind"] == Tick.SKIP:
         why = tr("This visit only adds to the return. It is not the first of its kind, or it is too near the cut.")
         return [*rows, Row(tr("New value"), tr("kept"), number(record["new"]), cell, 0, True, True), note(why)]
     rows += [_error(record), Row(tr("Step size α"), "", number(alpha))]
     new = Row(tr("New value"), "", number(record["new"]), cell, strong=True, marked=True)
-    if algorithm.learns_by_gradient:
-        why = tr("A gradient step moves weights, so this need not be old + α × error, and other cells can move too.")
-        return [*rows, new, note(why)]
-    error = difference(record["target"], old)
-    rows.append(new._replace(text=f"{number(old)} + {number(alpha)} × {factor(error)}", result=f"= {new.result}"))
-    if algorithm.shows_mean_of_two:
-        rows.append(note(tr("This is one of the two tables. The grid shows their mean.")))
-    return rows
+    if wording.is_interpolation:
+        error = difference(record["target"], old)
+        new = new._replace(text=f"{number(old)} + {number(alpha)} × {factor(error)}", result=f"= {new.result}")
+    return [*rows, new, note(tr(wording.note))] if wording.note else [*rows, new]
 
 
 def _steering_step(snapshot: Snapshot, steering: Floats, record: Record) -> list[Row]:
-    cell, area = snapshot.world.position(record["cell"]), snapshot.area
+    cell, area = snapshot.world.position(record["s"]), snapshot.area
     state = state_name(snapshot.world, cell)
     rows = [
         _heading(f"μ({state})", _origin(record), cell),
@@ -105,12 +98,12 @@ def _steering_step(snapshot: Snapshot, steering: Floats, record: Record) -> list
     return [*rows, note(why)]
 
 
-def _policy_step(world: World, record: Record, is_soft: bool) -> list[Row]:
-    cell, target, baseline = world.position(record["cell"]), record["target"], record["baseline"]
-    chance = f"π({ARROW[world.rules.actions[record['action']]]} | {state_name(world, cell)})"
+def _policy_step(world: World, record: Record, wording: Wording) -> list[Row]:
+    cell, target, baseline = world.position(record["s"]), record["target"], record["baseline"]
+    chance = f"π({ARROW[world.rules.actions[record['a']]]} | {state_name(world, cell)})"
     advantage = f"{number(target)} − {factor(baseline)}", f"= {number(difference(target, baseline))}"
-    soft = Row(tr("Target"), "min(q₁, q₂) − τ ln π", number(target), cell)
-    judged = [soft] if is_soft else _target(world, record, tr("Target"))
+    by_formula = Row(tr("Target"), wording.actor_target, number(target), cell)
+    judged = [by_formula] if wording.actor_target else _target(world, record, tr("Target"))
     return [
         _heading(chance, _origin(record), cell),
         Row(tr("Old chance"), "", number(record["old"]), cell),
@@ -126,14 +119,14 @@ def _policy_step(world: World, record: Record, is_soft: bool) -> list[Row]:
 def _origin(record: Record) -> str:
     if record["step"] >= 0:
         return tr("move {step:,}", step=record["step"] + 1)
-    return tr("planned") if record["did"] == Did.PLAN else tr("replayed")
+    return tr("planned") if record["kind"] == Tick.PLAN else tr("replayed")
 
 
 def _target(world: World, record: Record, label: str) -> list[Row]:
-    cell, target = world.position(record["cell"]), number(record["target"])
-    if record["next"] < 0:
+    cell, target = world.position(record["s"]), number(record["target"])
+    if record["s_next"] < 0:
         return [Row(label, tr("the critic's value"), target, cell)]
-    to = world.position(record["next"]) if record["next"] < world.cells.size else None
+    to = world.position(record["s_next"]) if record["s_next"] < world.cells.size else None
     reward, discount, bootstrap = number(record["reward"]), record["discount"], record["bootstrap"]
     # Nothing follows an ending, whatever a table holds for it.
     ended = not discount and (to is None or not world.can_act[to])

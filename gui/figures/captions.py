@@ -1,7 +1,5 @@
 """What a figure says of its run."""
 
-from engine.algorithms.base import Unit
-from engine.algorithms.learner import Learner
 from engine.comparisons.contenders import spelled
 from engine.language import tr
 from engine.runs.snapshot import Moment, Snapshot
@@ -10,7 +8,7 @@ from gui.run_curves import UNIT_NAMES
 
 
 def progress_text(moment: Moment) -> str:
-    units: tuple[Unit, ...] = ("episodes", "steps") if isinstance(moment.algorithm, Learner) else ("sweeps",)
+    units = reversed(moment.algorithm.counted_in)
     counts = (tr("{name}: {value}", name=tr(UNIT_NAMES[unit]), value=f"{moment.counts[unit]:,}") for unit in units)
     return " · ".join([tr(moment.algorithm.title), *counts])
 
@@ -33,7 +31,7 @@ def settings_note(moment: Moment) -> str:
         for each in described
         if each.common or each.name in decays or values[each.name] != each.default
     }
-    if isinstance(moment.algorithm, Learner):
+    if moment.algorithm.usual_seeds > 1:
         parts[tr("Seed")] = str(moment.seed)
     texts = (tr("{name}: {value}", name=name, value=value) for name, value in parts.items())
     return " · ".join(text.replace(" ", "\N{NO-BREAK SPACE}") for text in texts)

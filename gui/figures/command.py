@@ -7,7 +7,6 @@ from typing import get_args
 
 lazy from PySide6.QtWidgets import QApplication
 
-from engine.algorithms.learner import Learner
 from engine.cli.parser import probability, whole_number
 from engine.cli.run_arguments import COUNTS, add_run_arguments, advance_as_asked, chosen_run
 from engine.cli.watching import progress
@@ -18,7 +17,7 @@ from engine.files.examples import example, examples
 from engine.files.opened import Opened
 from engine.files.reading import reading
 from engine.language import later, tr
-from engine.mdp.model import MDP
+from engine.mdp.compiled import CompiledWorld
 from engine.runs.history import RecordedRun
 from engine.runs.snapshot import Exact, snapshot_of_run
 from engine.view import Heat, View
@@ -117,7 +116,7 @@ def _named(opened: Opened, file: Path) -> World:
     return next((example(each.key) for each in examples() if each.path == file), opened).world
 
 
-def _check_cell_size(cell: int | None, mdp: MDP) -> None:
+def _check_cell_size(cell: int | None, mdp: CompiledWorld) -> None:
     if cell and cell > (largest := _LARGEST_SIDE // max(mdp.world.shape)):
         raise InputError(tr("--cell-size: this world's cells can have at most {largest} pixels", largest=largest))
 
@@ -138,9 +137,9 @@ def _view(arguments: argparse.Namespace, is_run: bool, is_animated: bool) -> Vie
     )
 
 
-def _finished_run(arguments: argparse.Namespace, opened: Opened, mdp: MDP) -> RecordedRun:
+def _finished_run(arguments: argparse.Namespace, opened: Opened, mdp: CompiledWorld) -> RecordedRun:
     algorithm, settings, seed = chosen_run(arguments, opened.run)
-    if arguments.heatmap == "visits" and not isinstance(algorithm, Learner):
+    if arguments.heatmap == "visits" and not (algorithm and "visits" in algorithm.overlays):
         raise InputError(tr("--heatmap visits: {name} plans with the model, and visits no cell", name=algorithm.name))
     with reading(arguments.file):
         run = RecordedRun(mdp, algorithm.name, settings, seed)

@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 from msgspec import structs
 
-from engine.algorithms.base import Unit
+from engine.algorithms.core.records import Unit
+from engine.algorithms.core.targets import exact_tables
 from engine.arrays import Floats, Ints
 from engine.errors import InputError
 from engine.language import tr
 from engine.runs.history import RecordedRun
-from engine.runs.measures import exact_answer
 from engine.runs.snapshot import SMALL_WORLD, Snapshot, snapshot_of_run
 from engine.view import View
 from engine.world.edits import Area
@@ -77,7 +77,7 @@ class Replay:
     def _snapshot(self, view: View, has_actions: bool, checkpoint: Callable[[], None], thorough: bool) -> Snapshot:
         visible = None if has_actions else Area(0, 0, 0, 0)
         return snapshot_of_run(
-            self._run, view, visible, lambda mdp, target: exact_answer(mdp, target, checkpoint), thorough
+            self._run, view, visible, lambda mdp, target: exact_tables(mdp, target, checkpoint), thorough
         )
 
     def _unit(self) -> Unit:

@@ -148,4 +148,4 @@ def _snapshot(verdict: Verdict) -> Snapshot:
     else:
         values, q = table.ravel(), np.full((mdp.rows, mdp.model.actions), np.nan)
         best, caption = np.zeros(q.shape, np.bool_), tr("The answer's values")
-    return Snapshot(mdp, values, whole(world), mdp.grid(q), mdp.grid(best), caption)
+    return Snapshot(mdp, values, whole(world), mdp.space.grid(q), mdp.space.grid(best), caption)

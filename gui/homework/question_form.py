@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QWidget
 
 from engine.homework.reference import MAX_SWEEPS
 from engine.language import tr
-from engine.world.rules import MAX_REWARD
+from engine.limits import MAX_REWARD
 from gui.controls import Choice, NumberField
 from gui.homework.desk import Desk
 from gui.panels.settings_form import check_box, form

@@ -7,8 +7,8 @@ from PySide6.QtCore import QEvent, QSignalBlocker, QSize, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QFrame, QLineEdit, QPlainTextEdit, QWidget
 
-from engine.algorithms.base import Unit
 from engine.algorithms.catalogue import find
+from engine.algorithms.core.records import Unit
 from engine.comparisons.file import ready_made_names
 from engine.errors import InputError
 from engine.language import LANGUAGES, current_language, tr

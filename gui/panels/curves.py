@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QCheckBox, QLabel, QSizePolicy, QWidget
 
-from engine.algorithms.base import Unit
+from engine.algorithms.core.records import Unit
 from engine.language import tr
 from engine.view import Curve
 from gui.canvas.canvas import PRESENTATION_SCALE

@@ -45,17 +45,17 @@ class Trajectory(QAbstractTableModel):
         self.beginResetModel()
         self._rows = []
         if driven:
-            totals = [*returns(driven.moves["reward"], world.gamma), 0.0]
+            totals = [*returns(driven.moves["r"], world.gamma), 0.0]
             for time, move in enumerate(driven.moves):
-                reward, later = number(move["reward"]), number(totals[time + 1])
+                reward, later = number(move["r"]), number(totals[time + 1])
                 later = f"({later})" if totals[time + 1] < 0 else later
                 recursion = f"{number(totals[time])} = {reward} + {number(world.gamma)}×{later}"
                 state, taken = (
-                    state_name(world, world.position(move["cell"])),
-                    ARROW[world.rules.actions[move["action"]]],
+                    state_name(world, world.position(move["s"])),
+                    ARROW[world.rules.actions[move["a"]]],
                 )
                 self._rows.append((str(time), state, taken, reward, recursion))
-            last = driven.moves[-1]["next"] if len(driven.moves) else driven.agent
+            last = driven.moves[-1]["s_next"] if len(driven.moves) else driven.agent
             if last is not None:
                 name = state_name(world, world.position(last) if last < world.cells.size else None)
                 self._rows.append((str(len(driven.moves)), name, "", "", ""))
@@ -123,7 +123,7 @@ class Drive(Page):
 
     def _drive(self, index: int) -> None:
         studio = self.studio
-        learns = self.learn.isChecked() and studio.runner.algorithm.can_be_driven
+        learns = self.learn.isChecked() and not studio.runner.algorithm.why_not_driven
         if learns:
             studio.set_view(source="run")
             studio.adjust({})  # A move made in the past replaces the future.
@@ -141,7 +141,8 @@ class Drive(Page):
     def refresh(self) -> None:
         runner, driven = self.studio.runner, self.studio.runner.driven
         self.pad.show_actions(self.studio.world.rules.actions)
-        self.learn.setEnabled(runner.algorithm.can_be_driven)
+        self.learn.setEnabled(not runner.algorithm.why_not_driven)
+        self.learn.setStatusTip(tr(runner.algorithm.why_not_driven))
         if driven is None:
             self.note.setText(tr("Press an arrow key to begin an episode."))
         elif driven.agent is None:

@@ -8,11 +8,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 
 from engine.language import tr
-from engine.mdp.model import MDP
+from engine.limits import MAX_REWARD
+from engine.mdp.compiled import CompiledWorld
 from engine.world import edits
 from engine.world.edits import Target
 from engine.world.layers import MAX_WIND, Layer, policy_chances, policy_code, wind_code, wind_parts
-from engine.world.rules import ACTIONS, ARROW, MAX_REWARD, Action, Position, Teleport
+from engine.world.rules import ACTIONS, ARROW, Action, Position, Teleport
 from engine.world.world import Cell
 from gui.controls import Choice, NumberField
 from gui.panels.page import Page
@@ -28,13 +29,13 @@ _RANGES: dict[Layer, tuple[float, float]] = {
 }
 
 
-def outcomes_table(mdp: MDP, cell: Position) -> str:
+def outcomes_table(mdp: CompiledWorld, cell: Position) -> str:
     world = mdp.world
     lines = ["<tr><th align=left>a</th><th align=right>p(s′,r|s,a)</th><th>s′</th><th align=right>r</th></tr>"]
     for index, action in enumerate(world.rules.actions):
         for count, (chance, to, reward) in enumerate(sorted(mdp.outcomes(world.index(cell), index), reverse=True)):
-            name = state_name(world, None if to == mdp.end else world.position(to))
-            ending = "" if mdp.model.can_act[to] or to == mdp.end else f" ({tr('end')})"
+            name = state_name(world, None if to == mdp.space.end else world.position(to))
+            ending = "" if mdp.model.can_act[to] or to == mdp.space.end else f" ({tr('end')})"
             lines.append(
                 f"<tr><td>{'' if count else action_label(action)}</td><td align=right>{number(chance)}</td>"
                 f"<td align=center>{name}{ending}</td><td align=right>{number(reward, 6)}</td></tr>"

@@ -7,9 +7,9 @@ from typing import Any
 from PySide6.QtGui import QStandardItemModel
 from PySide6.QtWidgets import QWidget
 
-from engine.algorithms.base import Algorithm
 from engine.algorithms.catalogue import CATALOGUE
-from engine.algorithms.settings import Settings, Value, resolve
+from engine.algorithms.core.algorithm import Algorithm
+from engine.algorithms.core.settings import Settings, Value, resolve
 from engine.language import tr
 from gui.controls import Choice, NumberField
 from gui.panels.settings_form import SettingsForm

@@ -5,7 +5,6 @@ from functools import partial
 from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QMenu, QWidget
 
-from engine.algorithms.learner import Learner
 from engine.language import later, tr
 from engine.view import Heat, Source
 from gui.actions import action, button_for
@@ -113,7 +112,7 @@ class Overlays(QWidget):
         view = self._studio.view
         shows_run = view.source == "run"
         self.heats["error"].setEnabled(shows_run)
-        self.heats["visits"].setEnabled(shows_run and isinstance(self._studio.runner.algorithm, Learner))
+        self.heats["visits"].setEnabled(shows_run and "visits" in self._studio.runner.algorithm.overlays)
         self.source.show_value(view.source)
         self.live.setChecked(view.source == "optimum")
         self.epsilon.show_value(view.epsilon)

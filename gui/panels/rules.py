@@ -7,8 +7,9 @@ from typing import Any
 from PySide6.QtWidgets import QWidget
 
 from engine.language import later, tr
+from engine.limits import MAX_REWARD
 from engine.world import edits
-from engine.world.rules import ACTIONS, MAX_REWARD, PRESETS, Action, Preset
+from engine.world.rules import ACTIONS, PRESETS, Action, Preset
 from engine.world.world import World
 from gui.controls import Choice, SlidingNumber
 from gui.panels.pad import Pad

@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QWidget
 
-from engine.algorithms.settings import Setting, Settings, Value
+from engine.algorithms.core.settings import Setting, Settings, Value
 from engine.language import tr
 from gui.controls import Choice, NumberField, SlidingNumber
 from gui.widgets import column, described, folded

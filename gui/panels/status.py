@@ -6,7 +6,6 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
-from engine.algorithms.learner import Learner
 from engine.language import tr
 from gui.canvas.canvas import PRESENTATION_SCALE
 from gui.studio import Studio
@@ -36,10 +35,11 @@ def standing(studio: Studio, is_waiting: bool) -> tuple[str, Tone, str]:
         return tr("Working… {share:.0%}", share=timeline.progress), "faint", ""
     if timeline and timeline.in_past:
         return tr("Rewound, to an earlier world") if timeline.has_later_world else tr("Rewound"), "faint", ""
-    if snapshot.status == "converged" and snapshot.moment and isinstance(snapshot.moment.algorithm, Learner):
-        return tr("The policy is stable"), "good", snapshot.message  # Its values are still estimates.
+    if snapshot.status == "converged" and snapshot.moment:
+        label, caveat = snapshot.moment.algorithm.converged_words(snapshot.message)
+        return label, "good", caveat
     if snapshot.status == "converged":
-        return tr("Converged") if snapshot.moment else tr("Exact"), "good", ""
+        return tr("Exact"), "good", ""
     if snapshot.status:
         return (
             tr("Unbounded") if snapshot.status == "unbounded" else tr("Stopped by a limit"),

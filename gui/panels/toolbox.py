@@ -7,8 +7,9 @@ from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QApplication, QGridLayout, QSizePolicy, QVBoxLayout, QWidget
 
 from engine.language import later, tr
+from engine.limits import MAX_REWARD
 from engine.world.layers import MAX_WIND, policy_chances, policy_code, wind_code, wind_parts
-from engine.world.rules import ACTIONS, MAX_REWARD, Action
+from engine.world.rules import ACTIONS, Action
 from engine.world.world import Cell
 from gui.actions import action, button_for
 from gui.canvas.brush_marks import brush_icon

@@ -6,7 +6,7 @@ from PySide6.QtCore import QLineF, QSignalBlocker, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QPushButton, QStyle, QWidget
 
-from engine.algorithms.base import Unit
+from engine.algorithms.core.records import Unit
 from engine.language import tr
 from engine.runs.player import FLAT_OUT
 from gui.actions import action, button_for, set_keys

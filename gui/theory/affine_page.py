@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QPushButton
 
 from engine.errors import InputError
 from engine.language import tr
+from engine.limits import MAX_REWARD
 from engine.theory.affine import AffineEffect, affine_effect
 from engine.world.edits import affine_rewards
-from engine.world.rules import MAX_REWARD
 from engine.world.world import World
 from gui.explain.notation import arrows, number, state_name
 from gui.explain.sheet import Row, note

@@ -5,9 +5,9 @@ from PySide6.QtWidgets import QLabel
 
 from engine.exact.iteration import Checkpoint
 from engine.language import tr
+from engine.limits import MAX_REWARD
 from engine.mdp.compiler import compile_world
 from engine.theory.contraction import Contraction, contraction, random_values
-from engine.world.rules import MAX_REWARD
 from engine.world.world import World
 from gui.explain.notation import number
 from gui.explain.sheet import Row, note

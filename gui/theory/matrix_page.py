@@ -3,7 +3,8 @@
 import numpy as np
 from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QWidget
 
-from engine.algorithms.base import subscript
+from engine.algorithms.core.algorithm import subscript
+from engine.algorithms.core.targets import PAINTED_POLICY
 from engine.exact.iteration import Checkpoint
 from engine.exact.solver import solve
 from engine.language import tr
@@ -59,7 +60,7 @@ class MatrixPage(TheoryPage):
 
     def question(self, world: World) -> Question:
         if self._follows_grid:
-            source, evaluates = self.studio.view.source, self.studio.runner.algorithm.predicts
+            source, evaluates = self.studio.view.source, self.studio.runner.algorithm.aim == PAINTED_POLICY
             painted = evaluates or "policy" in world.layers if source == "run" else source == "painted-policy"
             self.policy.show_value("painted" if painted else "optimal")
         return _form, world, self.policy.value == "painted"
@@ -145,7 +146,7 @@ class MatrixPage(TheoryPage):
 
 
 def _position(form: MatrixForm, state: int) -> Position | None:
-    return None if form.cells[state] == form.mdp.end else form.mdp.world.position(form.cells[state])
+    return None if form.cells[state] == form.mdp.space.end else form.mdp.world.position(form.cells[state])
 
 
 def _name(form: MatrixForm, state: int) -> str:

@@ -10,12 +10,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QHideEvent
 
 from engine.exact.iteration import Checkpoint
-from engine.exact.parameter_sweep import ParameterSweep, sweep_parameter, with_parameter
 from engine.language import later, tr
+from engine.limits import MAX_REWARD
 from engine.mdp.compiler import compile_world
 from engine.runs.snapshot import Exact, Snapshot
+from engine.theory.parameter_sweep import ParameterSweep, sweep_parameter, with_parameter
 from engine.view import View
-from engine.world.rules import MAX_REWARD
 from engine.world.world import World
 from gui.controls import Choice
 from gui.explain.notation import exact, number

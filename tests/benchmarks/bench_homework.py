@@ -9,7 +9,7 @@ from engine.homework.checker import Checker
 from engine.homework.reference import Question
 from engine.mdp.compiler import compile_world
 from tests.benchmarks.table import Row, best_seconds, times_as_fast
-from tests.engine.homework import ZHAO, ZHAO_PRINTED, written
+from tests.engine.homework.answers import ZHAO, ZHAO_PRINTED, written
 from tests.engine.worlds import make
 
 

@@ -149,7 +149,7 @@ def frame_row():
 
     def draw_theirs():
         for snapshot in snapshots:
-            values, best = run.mdp.grid(snapshot.values), snapshot.best.argmax(axis=2)
+            values, best = run.mdp.space.grid(snapshot.values), snapshot.best.argmax(axis=2)
             image.setImage(values, levels=(-7, 1))
             for (row, column), (text, arrow) in zip(cells, items, strict=True):
                 text.setText(f"{values[row, column]:.2f}")

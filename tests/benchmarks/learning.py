@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from engine.algorithms.base import NETWORKS, PLANNING
+from engine.algorithms import approximation, planning
 from engine.algorithms.catalogue import CATALOGUE
+from engine.algorithms.core.targets import PAINTED_POLICY
 from engine.files.examples import example
 from engine.mdp.compiler import compile_world
 from engine.runs.outcome import Result
@@ -13,7 +14,11 @@ from engine.world.rules import Rewards, Rules
 from engine.world.world import Cell, World
 from tests.engine.judging import NEAR_OPTIMAL, shortfall
 
-CONTROL = [name for name, each in CATALOGUE.items() if each.group not in (PLANNING, NETWORKS) and not each.predicts]
+CONTROL = [
+    name
+    for name, each in CATALOGUE.items()
+    if each.group not in (planning.GROUP, approximation.GROUP) and each.aim != PAINTED_POLICY
+]
 EXAMPLES = (
     "zhao-fig3.4a",
     "zhao-fig3.4d",

@@ -12,18 +12,18 @@ import time
 import numpy as np
 import scipy
 
-from engine.algorithms.base import NETWORKS
+from engine.algorithms import approximation
 from engine.algorithms.catalogue import CATALOGUE
 from engine.files.examples import example
 from engine.mdp.compiler import compile_world
-from engine.runs.outcome import chosen_actions
+from engine.runs.outcome import Result
 from engine.runs.run import Run
 from engine.world.generators import maze, obstacles, rooms
 from engine.world.rules import Rewards, Rules
 from engine.world.world import Cell, World
 from tests.engine.judging import NEAR_OPTIMAL, shortfall
 
-NAMES = [name for name, algorithm in CATALOGUE.items() if algorithm.group == NETWORKS]
+NAMES = [name for name, algorithm in CATALOGUE.items() if algorithm.group == approximation.GROUP]
 ZHAO = "zhao-fig3.4a"
 # The defaults were tuned on worlds below 100.
 FIRST_FRESH_WORLD = 1000
@@ -50,7 +50,7 @@ def trial(mdp, name, seed, settings=None):
     started = time.process_time()
     run.advance_until(run.usual_end())
     seconds = time.process_time() - started
-    return shortfall(mdp, np.eye(mdp.model.actions)[chosen_actions(run, run.tables())]), seconds
+    return shortfall(mdp, np.eye(mdp.model.actions)[Result.of_run(run).policy]), seconds
 
 
 def main():

@@ -1,5 +1,6 @@
 """How far a policy falls short of the optimum, on a scale that is the same in every world."""
 
+from dataclasses import replace
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -43,6 +44,6 @@ def with_absolute_rewards(model: Model) -> Model:
 
 def _yardstick(mdp: MDP, checkpoint: Checkpoint | None) -> tuple[float, float]:
     optimal = solve(mdp, checkpoint=checkpoint)
-    absolute = MDP(mdp.world, with_absolute_rewards(mdp.model))
+    absolute = replace(mdp, model=with_absolute_rewards(mdp.model))
     paid = evaluate(absolute, np.eye(mdp.model.actions)[optimal.policy], checkpoint)
     return mdp.start_value(optimal.values), mdp.start_value(paid.values)

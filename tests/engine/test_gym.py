@@ -8,8 +8,8 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 
 import engine
-from tests.engine.test_files_exports import exported
-from tests.engine.test_files_reading import FIXTURES
+from tests.engine.files.test_exports import exported
+from tests.engine.files.test_reading import FIXTURES
 from tests.engine.worlds import make, random_world
 
 

@@ -9,7 +9,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QMessageBox
 
 from engine.algorithms.catalogue import CATALOGUE
-from engine.algorithms.planning import Planner
+from engine.algorithms.core.targets import PAINTED_POLICY
+from engine.algorithms.planning.planner import Planner
 from engine.exact.solver import evaluate, solve
 from engine.files.examples import examples
 from engine.mdp.compiler import compile_world
@@ -180,7 +181,7 @@ class Monkey:
         assert (moment is None) == (view.source != "run")
         if snapshot.status == "converged" and (isinstance(runner.algorithm, Planner) if moment else not view.epsilon):
             mdp = compile_world(studio.world)
-            predicts = moment.algorithm.predicts if moment else view.source == "painted-policy"
+            predicts = (moment.algorithm.aim == PAINTED_POLICY) if moment else view.source == "painted-policy"
             exact = evaluate(mdp, studio.world.painted_policy()) if predicts else solve(mdp)
             np.testing.assert_allclose(snapshot.values, exact.values, atol=2.1e-6)
             self.checks += 1

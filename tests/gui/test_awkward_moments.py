@@ -7,10 +7,9 @@ import pytest
 from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 
-from engine.algorithms import base
+from engine.algorithms.core import targets
 from engine.files.opened import SavedRun
 from engine.files.opening import open_file
-from engine.runs import snapshot
 from engine.world import edits
 from engine.world.patch import Patch
 from engine.world.world import World
@@ -29,7 +28,7 @@ def rewound(user):
 @pytest.fixture
 def stuck_solves(monkeypatch):
     """The first exact solve goes on until it is cancelled. The list has an entry once it has begun."""
-    real, begun = snapshot.solve, []
+    real, begun = targets.solve, []
 
     def solve(mdp, epsilon=0.0, checkpoint=None):
         begun.append(mdp)
@@ -38,8 +37,7 @@ def stuck_solves(monkeypatch):
             time.sleep(0.005)
         return real(mdp, epsilon, checkpoint)
 
-    for module in (snapshot, base):
-        monkeypatch.setattr(module, "solve", solve)
+    monkeypatch.setattr(targets, "solve", solve)
     return begun
 
 

@@ -153,7 +153,7 @@ def test_zoom_and_hover_are_linked(comparer):
 def test_the_exact_targets_are_the_books_and_their_difference_is_shown(comparer):
     showing = comparer.ready_made("epsilon").window.showing
     comparer.pick(showing.source, True).pick(showing.pair, (0, 1)).rest()
-    greedy, exploring, between = (each.mdp.grid(each.values) for each in comparer.snapshots)
+    greedy, exploring, between = (each.mdp.space.grid(each.values) for each in comparer.snapshots)
     # The top rows of Zhao's Figs. 5.7(a) and (b).
     assert greedy[0] == pytest.approx([3.5, 3.9, 4.3, 4.8, 5.3], abs=0.05)
     assert exploring[0] == pytest.approx([0.4, 0.5, 0.9, 1.3, 1.4], abs=0.05)

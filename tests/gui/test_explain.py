@@ -13,8 +13,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from engine.algorithms.catalogue import CATALOGUE
-from engine.algorithms.planning import Planner
-from engine.algorithms.records import Did
+from engine.algorithms.core.records import Tick
+from engine.algorithms.planning.planner import Planner
 from engine.files.examples import example
 from engine.mdp.compiler import compile_world
 from engine.runs.run import Run
@@ -86,21 +86,21 @@ def page(user, panel, cell=None, **view):
 
 def assert_update_is_on_the_grid(rows, snapshot):
     algorithm, record = snapshot.moment.algorithm, snapshot.moment.last_update.record
-    cell, action = snapshot.world.position(record["cell"]), record["action"]
+    cell, action = snapshot.world.position(record["s"]), record["a"]
     assert_adds_up(rows)
-    if record["did"] == Did.IMPROVE:
+    if record["kind"] == Tick.IMPROVE:
         assert_equal_as_printed(result(rows, "New policy"), number(snapshot.q[cell].max()))
-    elif record["did"] == Did.ACTOR and algorithm.name == "ddpg":
+    elif record["kind"] == Tick.ACTOR and algorithm.name == "ddpg":
         across, x, down, y = result(rows, "New steering").split()
         right, below = snapshot.steering[cell]
         assert (across == "←", x, down == "↑", y) == (right < 0, number(abs(right)), below < 0, number(abs(below)))
         assert not any(word in row.label for row in rows for word in ("π", "chance", "Advantage"))
-    elif record["did"] == Did.ACTOR:
+    elif record["kind"] == Tick.ACTOR:
         assert any("τ ln π" in row.text for row in rows) == (algorithm.name == "sac")
         assert result(rows, "New chance") == number(snapshot.policy[cell][action])
-    elif isinstance(algorithm, Planner) or algorithm.updates_state_values:
-        assert result(rows, "New value") == number(snapshot.values[record["cell"]])
-    elif algorithm.shows_mean_of_two:
+    elif isinstance(algorithm, Planner) or (algorithm.wording.entry == "v"):
+        assert result(rows, "New value") == number(snapshot.values[record["s"]])
+    elif algorithm.name == "double-q-learning":
         assert "their mean" in rows[-1].text
     else:
         assert result(rows, "New value") == number(snapshot.q[cell][action])
@@ -138,18 +138,18 @@ def test_updates_in_random_worlds_add_up_to_the_grid(name):
         run, random = Run(world, name, seed=seed), np.random.default_rng(seed)
         for _ in range(12):
             run.advance("ticks", int(random.integers(1, 400)))
-            while (last := snapshot_of_run(run, View(path=False)).moment).did in (Did.MOVE, Did.SYNC):
+            while (last := snapshot_of_run(run, View(path=False)).moment).last_tick in (Tick.MOVE, Tick.SYNC):
                 run.advance("ticks")
             if last.last_update is None:
                 continue
             record = last.last_update.record
-            cell, action = world.position(record["cell"]), record["action"]
+            cell, action = world.position(record["s"]), record["a"]
             snapshot = snapshot_of_run(run, View(cell=cell, path=False))
             rows = update_rows(snapshot, last, last.last_update)
             assert_update_is_on_the_grid(rows, snapshot)
             assert_adds_up(equation_rows(snapshot, snapshot.equation, None))
-            if getattr(run.algorithm, "shows_mean_of_two", False):
-                tables = run.state.work.reshape(2, run.mdp.rows, -1)[:, record["cell"], action]
+            if run.algorithm.name == "double-q-learning":
+                tables = np.array([run.state.own.q1, run.state.own.q2])[:, record["s"], action]
                 assert result(rows, "New value") in map(number, tables)
                 assert tables.mean() == snapshot.q[cell][action]
             checked += 1
@@ -167,10 +167,10 @@ def test_the_window_explains_every_algorithms_grid(user):
         assert_update_is_on_the_grid(update.sheet.rows, studio.snapshot)
         marks = [row.marked for row in update.sheet.rows[1 : 1 + len(algorithm.pseudocode)]]
         # A whole sweep of value iteration does both of its updates.
-        done = {Did.BACKUP, moment.did} if moment.did == Did.POLICY_UPDATE else {moment.did}
+        done = {Tick.BACKUP, moment.last_tick} if moment.last_tick == Tick.POLICY_UPDATE else {moment.last_tick}
         assert any(marks) and marks == [bool(done & set(line.when)) for line in algorithm.pseudocode]
 
-        cell = studio.world.position(moment.last_update.record["cell"])
+        cell = studio.world.position(moment.last_update.record["s"])
         rows = page(user, "equation", cell).sheet.rows
         assert_adds_up(rows)
         assert result(rows, "On the grid") == number(user.values[cell])

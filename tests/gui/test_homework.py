@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication
 
 from engine.world.edits import changed
 from gui.homework.dialog import MOST_EDITED, CheckDialog
-from tests.engine.homework import ZHAO, ZHAO_PRINTED, iterate, written
+from tests.engine.homework.answers import ZHAO, ZHAO_PRINTED, iterate, written
 from tests.gui.user import LEFT, button, choosing_file, pixels, pressing
 
 RIGHT = written(ZHAO_PRINTED, "{}", "\t")

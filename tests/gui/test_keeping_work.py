@@ -9,7 +9,7 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication
 
-from engine.algorithms.value_iteration import ValueIteration
+from engine.algorithms.planning.value_iteration import ValueIteration
 from engine.files.opening import open_file
 from engine.files.world_file import save_world
 from gui.safety.autosave import Autosave

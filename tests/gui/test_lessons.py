@@ -17,7 +17,7 @@ from gui.compare.feature import comparing
 from gui.lessons.feature import Lessons
 from gui.lessons.recovery import PaintingAutosave
 from gui.safety import keeper
-from tests.engine.lesson_scenes import Shown
+from tests.engine.lessons.lesson_scenes import Shown
 from tests.engine.worlds import make
 from tests.gui.user import LEFT, choosing_file, pressing
 

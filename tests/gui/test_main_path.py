@@ -23,7 +23,7 @@ FIGURE = [
 
 def optimum(world):
     mdp = compile_world(world)
-    return mdp.grid(solve(mdp).values)
+    return mdp.space.grid(solve(mdp).values)
 
 
 def run_flat_out(user):

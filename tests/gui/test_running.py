@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor
 from PySide6.QtTest import QTest
 
 from engine.algorithms.catalogue import CATALOGUE
-from engine.algorithms.records import Did
+from engine.algorithms.core.records import Tick
 from engine.files.examples import example
 from engine.files.opened import SavedRun
 from engine.runs.run import Run
@@ -51,7 +51,7 @@ def test_value_iteration_steps_by_backup_phase_and_sweep(user):
     assert counts(user)["sweeps"] == 1
     assert np.flatnonzero(user.values).tolist() == [12, 16, 17, 18, 22]
     user.pick(unit, "ticks").keys("Right", "Right").rest()
-    assert user.studio.snapshot.moment.last_update.record["cell"] == 1
+    assert user.studio.snapshot.moment.last_update.record["s"] == 1
     assert share_of(user.window.canvas, user.studio.theme.focus) > 0.001
     user.pick(unit, "phases").keys("Right")
     assert counts(user)["sweeps"] == 2
@@ -187,16 +187,16 @@ def test_settings_change_mid_run_and_the_header_says_whose_they_are(user):
 @pytest.mark.parametrize(
     ("name", "settings", "kinds"),
     [
-        ("mc-epsilon-greedy", {}, {Did.RETURN, Did.SKIP}),
-        ("q-learning", {"replay": 4}, {Did.REPLAY}),
-        ("dyna-q", {}, {Did.PLAN}),
+        ("mc-epsilon-greedy", {}, {Tick.RETURN, Tick.SKIP}),
+        ("q-learning", {"replay": 4}, {Tick.REPLAY}),
+        ("dyna-q", {}, {Tick.PLAN}),
     ],
 )
 def test_updates_from_memory_are_marked_on_the_grid(user, name, settings, kinds):
     runner, seen = user.open(make(["S.G"]), SavedRun(name, settings)).studio.runner, set()
     for _ in range(200):
         runner.step(1, "ticks")
-        if (did := user.rest().studio.snapshot.moment.did) in kinds - seen:
+        if (did := user.rest().studio.snapshot.moment.last_tick) in kinds - seen:
             seen.add(did)
             assert share_of(user.window.canvas, user.studio.theme.rehearsal) > 0
         if seen == kinds:
@@ -209,7 +209,9 @@ def test_overlays_mark_errors_and_wrong_actions(user):
     user.window.overlays.switches["mistakes"].trigger()
     user.keys("Right").rest()
     snapshot = user.studio.snapshot
-    np.testing.assert_allclose(snapshot.mdp.grid(snapshot.errors), user.values - optimum(user.studio.world), atol=2e-6)
+    np.testing.assert_allclose(
+        snapshot.mdp.space.grid(snapshot.errors), user.values - optimum(user.studio.world), atol=2e-6
+    )
     assert snapshot.mistakes[0]
     assert not snapshot.mistakes[17]
     assert not user.keys("End").rest().studio.snapshot.mistakes.any()

@@ -56,7 +56,7 @@ class User:
     @property
     def values(self):
         snapshot = self.studio.snapshot
-        return snapshot.mdp.grid(snapshot.values)
+        return snapshot.mdp.space.grid(snapshot.values)
 
     def focus(self):
         def is_active():

@@ -11,8 +11,9 @@ from engine.files.diagnosis import fail, shown
 from engine.files.maps.letters import SIGNS, Line
 from engine.files.typed import line_place
 from engine.language import tr
+from engine.limits import MAX_REWARD
 from engine.world import edits
-from engine.world.rules import MAX_REWARD, PRESETS
+from engine.world.rules import PRESETS
 from engine.world.world import World
 
 _KIND_NAMES = {

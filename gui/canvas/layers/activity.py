@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, Qt
 from PySide6.QtGui import QColor, QPainter
 
-from engine.algorithms.records import Did
+from engine.algorithms.core.records import Tick
 from engine.arrays import Array, Record
 from engine.language import later, tr
 from engine.mdp.model import BUMP, CLIFF, GUST, SLIP, TELEPORT
@@ -18,12 +18,12 @@ from gui.canvas.frame import Frame, faded, pen
 _TRAIL = 16
 _SMALLEST_AGENT = 30  # as the side of its cell
 _REHEARSALS = {
-    Did.RETURN: later("backward pass"),
-    Did.SKIP: later("backward pass"),
-    Did.REPLAY: later("replayed"),
-    Did.PLAN: later("planned"),
+    Tick.RETURN: later("backward pass"),
+    Tick.SKIP: later("backward pass"),
+    Tick.REPLAY: later("replayed"),
+    Tick.PLAN: later("planned"),
 }
-_UPDATES = (Did.BACKUP, Did.IMPROVE, Did.LEARN, Did.ACTOR, *_REHEARSALS)
+_UPDATES = (Tick.BACKUP, Tick.IMPROVE, Tick.LEARN, Tick.ACTOR, *_REHEARSALS)
 
 
 def _explored(painter: QPainter) -> None:
@@ -76,17 +76,17 @@ def draw_activity(frame: Frame) -> None:
 def _draw_updates(frame: Frame, moment: Moment) -> None:
     colour, size = frame.theme.focus, max(frame.size, 8)
     # The updates since the last one that came straight from a move, or since this backward pass began.
-    newest_first = moment.updates[::-1] if moment.did != Did.MOVE else ()
-    batch = list(takewhile(lambda update: update["did"] in _REHEARSALS, newest_first))
-    if batch and batch[0]["did"] in (Did.RETURN, Did.SKIP) and len(moment.moves):
-        began = moment.counts["steps"] - 1 - moment.moves[-1]["time"]
+    newest_first = moment.updates[::-1] if moment.last_tick != Tick.MOVE else ()
+    batch = list(takewhile(lambda update: update["kind"] in _REHEARSALS, newest_first))
+    if batch and batch[0]["kind"] in (Tick.RETURN, Tick.SKIP) and len(moment.moves):
+        began = moment.counts["steps"] - 1 - moment.moves[-1]["t"]
         batch = [update for update in batch if update["step"] >= began]
-    for cell, did in {int(update["cell"]): Did(update["did"]) for update in batch}.items():
+    for cell, did in {int(update["s"]): Tick(update["kind"]) for update in batch}.items():
         frame.mark_at(_centre(frame, cell), size, marks.corners, frame.theme.rehearsal)
         frame.legend[tr(_REHEARSALS[did])] = marks.corners, (frame.theme.rehearsal,)
     # A finished sweep has updated every cell, so none stands out.
-    if moment.last_update and moment.did in _UPDATES and (len(moment.moves) or moment.is_mid_sweep):
-        frame.mark_at(_centre(frame, moment.last_update.record["cell"]), size * 1.1, marks.outline, colour)
+    if moment.last_update and moment.last_tick in _UPDATES and (len(moment.moves) or moment.is_mid_sweep):
+        frame.mark_at(_centre(frame, moment.last_update.record["s"]), size * 1.1, marks.outline, colour)
         frame.legend[tr("just updated")] = marks.outline, (colour,)
 
 
@@ -96,10 +96,10 @@ def _centre(frame: Frame, cell: int) -> QPointF:
 
 def _draw_walk(frame: Frame, moves: Array, standing: int | None, colour: str) -> None:
     size, end = max(frame.size, _SMALLEST_AGENT), frame.world.cells.size
-    trail = moves[-min(_TRAIL, int(moves[-1]["time"]) + 1) :] if len(moves) else moves
+    trail = moves[-min(_TRAIL, int(moves[-1]["t"]) + 1) :] if len(moves) else moves
     for age, move in reversed(list(enumerate(trail[::-1]))):
         opacity = 1 - age / _TRAIL
-        way = QLineF(_centre(frame, move["cell"]), _centre(frame, move["cell" if move["next"] == end else "next"]))
+        way = QLineF(_centre(frame, move["s"]), _centre(frame, move["s" if move["s_next"] == end else "s_next"]))
         style = Qt.PenStyle.DotLine if move["event"] & (CLIFF | TELEPORT) else Qt.PenStyle.SolidLine
         frame.painter.setPen(pen(faded(colour, 0.7 * opacity), max(2, frame.size * 0.06), style))
         frame.painter.drawLine(way)
@@ -107,7 +107,7 @@ def _draw_walk(frame: Frame, moves: Array, standing: int | None, colour: str) ->
         _draw_events(frame, move, way, size * 0.24)
         frame.painter.setOpacity(1)
     if standing is None and len(moves):
-        standing = int(moves[-1]["cell" if moves[-1]["next"] == end else "next"])
+        standing = int(moves[-1]["s" if moves[-1]["s_next"] == end else "s_next"])
     if standing is not None:
         frame.mark_at(_centre(frame, standing), size, marks.agent, colour)
     # The whole key from the first move on, so that it does not flicker.
@@ -120,7 +120,7 @@ def _draw_walk(frame: Frame, moves: Array, standing: int | None, colour: str) ->
 
 def _draw_events(frame: Frame, move: Record, way: QLineF, size: float) -> None:
     """The choice is marked where the agent meant to go, and what chance did, half way along where it went."""
-    action = frame.world.rules.actions[move["action"]]
+    action = frame.world.rules.actions[move["a"]]
     down, right = OFFSET[action]
     meant = QPointF(right, down) * frame.size if action != "stay" else QPointF(0.7, 0.3) * frame.size
     if move["explored"]:

@@ -99,8 +99,8 @@ def draw_wedges(frame: Frame) -> None:
     q, has_diagonals = frame.by_action(snapshot.q), _has_diagonals(frame)
     pixels = (frame.scale or Scale(frame.theme, -1, 1)).pixels(q, _WEDGE_COARSENESS)
     is_tried = np.repeat(frame.has_details[..., None], len(actions), axis=2)
-    if snapshot.visits is not None and snapshot.learns_each_pair:
-        is_tried &= frame.by_action(snapshot.visits) > 0
+    if snapshot.has_q is not None:
+        is_tried &= frame.by_action(snapshot.has_q)
         frame.legend[tr("unvisited")] = marks.swatch, (frame.theme.unvisited, frame.theme.faint)
     pixels[~is_tried] = packed(frame.theme.unvisited)
     # The disc of `stay` lies on top.

@@ -1,0 +1,66 @@
+"""The exact answers that algorithms converge to. Each is solved once for an MDP, whichever thread asks."""
+
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+from weakref import WeakKeyDictionary
+
+from engine.arrays import Floats
+from engine.exact.solver import Solution, evaluate, solve
+from engine.language import later
+from engine.mdp.model import MDP
+
+_TARGETS_KEPT = 3
+
+
+class ExactTables(NamedTuple):
+    values: Floats
+    q: Floats
+
+
+@dataclass(frozen=True)
+class Target:
+    """Equal targets in one MDP have equal answers."""
+
+    kind: Literal["optimal", "painted"] = "optimal"
+    epsilon: float = 0.0
+
+    @property
+    def label(self) -> str:
+        if self.kind == "painted":
+            return later("the painted policy's values")
+        return later("the best ε-greedy policy's values") if self.epsilon else later("the optimal values")
+
+    def solution[M: MDP](self, mdp: M, checkpoint: Callable[[], None] | None = None) -> Solution[M]:
+        if self.kind == "painted":
+            return evaluate(mdp, mdp.given_policy(self.epsilon), checkpoint)
+        return solve(mdp, self.epsilon, checkpoint)
+
+    def tables(self, mdp: MDP, checkpoint: Callable[[], None] | None = None) -> ExactTables:
+        solution = self.solution(mdp, checkpoint)
+        return ExactTables(solution.values, solution.q)
+
+
+OPTIMUM = Target()
+PAINTED_POLICY = Target("painted")
+
+_known: WeakKeyDictionary[MDP, dict[Target, ExactTables]] = WeakKeyDictionary()
+_lock = threading.Lock()
+
+
+def known_tables(mdp: MDP, target: Target) -> ExactTables | None:
+    with _lock:
+        return _known.get(mdp, {}).get(target)
+
+
+def exact_tables(mdp: MDP, target: Target = OPTIMUM, checkpoint: Callable[[], None] | None = None) -> ExactTables:
+    if tables := known_tables(mdp, target):
+        return tables
+    tables = target.tables(mdp, checkpoint)
+    with _lock:
+        kept = _known.setdefault(mdp, {})
+        kept[target] = tables
+        if len(kept) > _TARGETS_KEPT:
+            del kept[next(each for each in kept if each != OPTIMUM)]
+    return tables

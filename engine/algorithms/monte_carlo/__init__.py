@@ -1,0 +1,5 @@
+"""Methods that average the returns of whole episodes (Zhao, chapter 5)."""
+
+from engine.language import later
+
+GROUP = later("Monte Carlo")

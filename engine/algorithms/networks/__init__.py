@@ -1,1 +1,0 @@
-"""Network and policy methods. `network` is the network, `critic` and `actor` the updates; the rest are methods."""
