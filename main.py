@@ -16,7 +16,7 @@ from engine.version import VERSION
 from gui.system import load_qt, loading_problem, system_language, window_problem
 lazy from engine.cli.world_argument import window_path
 lazy from engine.runs.warm_up import begin_early
-lazy from gui.app import open_window
+lazy from gui.shell.app import open_window
 
 # Only the chosen command's module is imported, so the window waits for none of them, and only `render` loads Qt.
 COMMANDS = {
@@ -27,7 +27,7 @@ COMMANDS = {
     "export": ("engine.cli.export", later("Write the MDP for your own code to solve.")),
     "check": ("engine.cli.check", later("Compare your own answer with the exact one.")),
     "compare": ("engine.cli.compare", later("Compare algorithms or settings over many seeds.")),
-    "render": ("gui.figures.command", later("Draw the solved world as a picture.")),
+    "render": ("gui.shell.render", later("Draw the solved world as a picture.")),
     "algorithms": ("engine.cli.algorithms", later("List the algorithms with their settings.")),
     "examples": ("engine.cli.examples", later("List the example worlds.")),
 }

@@ -1,12 +1,12 @@
-"""How the window spells numbers, cells and rules."""
+"""How the window spells cells and rules."""
 
-import math
 import re
 
 from engine.language import later, tr
 from engine.runs.snapshot import Moment
 from engine.world.rules import ARROW, Action, Position
 from engine.world.world import Cell, World
+from gui.widgets.numbers import number
 
 CELL_NAMES = {
     Cell.FLOOR: later("Floor"),
@@ -37,14 +37,6 @@ ACTION_NAMES: dict[Action, str] = {
     "stay": later("stay"),
 }
 SLIP_NAMES = {"sideways": later("sideways"), "other": later("to another move"), "any": later("to any move")}
-
-
-def number(value: float, digits: int = 4, signed: bool = False) -> str:
-    """To that many significant digits, with a true minus sign."""
-    if not math.isfinite(value):
-        return tr("undefined") if math.isnan(value) else "∞" if value > 0 else "−∞"
-    text = f"{value:.0f}" if 10**digits - 0.5 <= abs(value) < 1e10 else f"{value:z.{digits}g}"
-    return ("+" if signed and value > 0 else "") + text.replace("-", "−")
 
 
 def action_label(action: Action) -> str:

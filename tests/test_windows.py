@@ -11,7 +11,7 @@ from PySide6.QtGui import QAction, QFontDatabase
 
 import main
 from engine.errors import InputError
-from gui import actions, theme
+from gui.widgets import actions, theme
 from tests.engine.cli.commands import call
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")

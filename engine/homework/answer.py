@@ -28,7 +28,7 @@ KINDS: tuple[Kind, ...] = ("v", "q", "policy")
 
 
 @dataclass(frozen=True, eq=False)
-class Answer:
+class Submission:
     kind: Kind
     # [cells, 1] for V, and [cells, actions] for Q, with NaN where nothing is given. A policy has 1 for its actions.
     table: Floats
@@ -43,10 +43,10 @@ class Reader:
         self._world = world
         self._fitters = {kind: Fitter(world, kind, len(world.rules.actions) if kind == "q" else 1) for kind in KINDS}
 
-    def read(self, block: Block) -> tuple[dict[Kind, list[Answer]], dict[Kind, InputError]]:
+    def read(self, block: Block) -> tuple[dict[Kind, list[Submission]], dict[Kind, InputError]]:
         """What the block can be read as, and why not as the other kinds whose shape it has."""
         fields = [*block.fields, ""]
-        readings: dict[Kind, list[Answer]] = {kind: [] for kind in KINDS}
+        readings: dict[Kind, list[Submission]] = {kind: [] for kind in KINDS}
         faults: dict[Kind, InputError] = {}
         for kind, fitter in self._fitters.items():
             if kind == "policy" and not block.columns and any(map(_has_fractions, readings["v"])):
@@ -60,22 +60,22 @@ class Reader:
         return {kind: answers for kind, answers in readings.items() if answers}, faults
 
 
-def _has_fractions(answer: Answer) -> bool:
+def _has_fractions(answer: Submission) -> bool:
     return bool((np.modf(answer.table)[0] ** 2 > 0).any())
 
 
-def _holds_chances(answer: Answer) -> bool:
+def _holds_chances(answer: Submission) -> bool:
     return not ((answer.table < 0) | (answer.table > 1)).any()
 
 
-def _likeliest(answer: Answer) -> Answer:
+def _likeliest(answer: Submission) -> Submission:
     """An ε-greedy policy's choice is its likeliest action."""
     chances = np.nan_to_num(answer.table)
     chosen = (chances > 0) & (chances >= chances.max(axis=1, keepdims=True) - 0.011)
     return replace(answer, kind="policy", table=chosen.astype(np.float64), rounding=np.zeros(chosen.shape))
 
 
-def _answers(block: Block, fields: list[str], layout: Layout, world: World, kind: Kind) -> Iterator[Answer]:
+def _answers(block: Block, fields: list[str], layout: Layout, world: World, kind: Kind) -> Iterator[Submission]:
     at, first_field = layout.at, int(layout.at[layout.at >= 0].min())
     # Walls may hold anything. What they hold is still read, since it may be a transposed table's value.
     needed = (world.can_act & ~world.ends_episode if kind == "policy" else world.is_state).ravel()
@@ -83,10 +83,10 @@ def _answers(block: Block, fields: list[str], layout: Layout, world: World, kind
     if kind == "policy":
         if any(map(is_action, given)):
             for table, first in _policies(block, fields, at[:, 0], needed, world):
-                yield Answer(kind, table, np.zeros(table.shape), first_field, layout.transposed, first)
+                yield Submission(kind, table, np.zeros(table.shape), first_field, layout.transposed, first)
     elif any(map(spelled_number, given)):
         numbers, places = _numbers(block, fields, at, needed)
-        yield Answer(kind, numbers, rounding(numbers, places), first_field, layout.transposed)
+        yield Submission(kind, numbers, rounding(numbers, places), first_field, layout.transposed)
 
 
 def _numbers(block: Block, fields: list[str], at: Ints, needed: Mask) -> tuple[Floats, Floats]:

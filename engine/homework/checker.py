@@ -10,7 +10,7 @@ import numpy as np
 from engine.errors import InputError
 from engine.exact.iteration import Checkpoint
 from engine.files.reading import file_bytes, reading
-from engine.homework.answer import KINDS, Answer
+from engine.homework.answer import KINDS, Submission
 from engine.homework.choosing import choose, values_or_policy
 from engine.homework.finding import find_tables, size_limit
 from engine.homework.headings import heading_of
@@ -82,7 +82,7 @@ class Checker:
         reference = self._reference
         return reference if question == Question() else Reference(reference.mdp, Question(), self._checkpoint)
 
-    def _greedy(self, answer: Answer) -> tuple[Greedy, list[str]]:
+    def _greedy(self, answer: Submission) -> tuple[Greedy, list[str]]:
         choosing = (self._world.can_act & ~self._world.ends_episode).ravel()
         greedy, best = best_actions(answer.table), acceptable_actions(self._optimum)
         if wrong := np.count_nonzero(choosing & ~(greedy & best).any(axis=1)):
@@ -100,7 +100,7 @@ class Checker:
             return "not optimal", [tr("Its greedy policy is not optimal: it leads round in a loop.")]
         return "optimal", [tr("Its greedy policy is optimal.")]
 
-    def _notes(self, answer: Answer, marks: Marks) -> Iterator[str]:
+    def _notes(self, answer: Submission, marks: Marks) -> Iterator[str]:
         exact = self._reference.exact
         if marks.unsettled and not marks.wrong.any():
             yield tr("The small differences are what an ordinary stopping threshold leaves.")

@@ -13,7 +13,7 @@ from engine.errors import InputError
 from engine.files.diagnosis import shown
 from engine.files.tables import Kind
 from engine.files.typed import spelled_number
-from engine.homework.answer import KINDS, Answer
+from engine.homework.answer import KINDS, Submission
 from engine.homework.entries import is_action
 from engine.homework.finding import Found, Table, why_it_does_not_fit, why_nothing_fits
 from engine.homework.headings import Heading
@@ -36,7 +36,7 @@ class Choice(NamedTuple):
     is_assumed: bool  # It is taken as values though nothing says so, and could be a policy.
 
     @property
-    def readings(self) -> list[Answer]:
+    def readings(self) -> list[Submission]:
         return self.table.readings[self.kind]
 
     def sentences(self) -> Iterator[str]:

@@ -12,7 +12,7 @@ from engine.exact.iteration import Checkpoint
 from engine.files.tables import Kind
 from engine.files.typed import MAX_TEXT_BYTES, bracketed, line_place, spelled_number, tidied
 from engine.homework import blocks
-from engine.homework.answer import Answer, Reader
+from engine.homework.answer import Reader, Submission
 from engine.homework.blocks import Block
 from engine.homework.entries import is_action
 from engine.homework.headings import Heading, heading_of
@@ -27,7 +27,7 @@ _HEADING_LINES = 3
 @dataclass(eq=False)
 class Table:
     block: Block
-    readings: dict[Kind, list[Answer]]  # nearly always one of each kind that it can be
+    readings: dict[Kind, list[Submission]]  # nearly always one of each kind that it can be
     faults: dict[Kind, InputError]  # It has the shape of these kinds, and an entry that cannot be read.
     heading: Heading = field(default_factory=Heading)
     within: Table | None = None  # Five grids of 5×5 are also one table of Q.

@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.arrays import Floats, Mask
 from engine.exact.solver import ACCURACY, evaluate
-from engine.homework.answer import Answer
+from engine.homework.answer import Submission
 from engine.homework.reference import Reference
 
 # Rounding excuses no more than this share of the largest value, or zeros would pass wherever values are small.
@@ -28,7 +28,7 @@ class Marks(NamedTuple):
         return np.asarray(self.wrong.any(axis=1))
 
 
-def errors_of(answer: Answer, expected: Floats, reference: Reference) -> Floats:
+def errors_of(answer: Submission, expected: Floats, reference: Reference) -> Floats:
     """Infinite where a number is missing. An ending cell may be left blank."""
     world, given = reference.mdp.world, answer.table
     with np.errstate(invalid="ignore", over="ignore"):
@@ -39,7 +39,7 @@ def errors_of(answer: Answer, expected: Floats, reference: Reference) -> Floats:
     return errors
 
 
-def allowance(answer: Answer, reference: Reference) -> Floats:
+def allowance(answer: Submission, reference: Reference) -> Floats:
     """By entry, before any allowance for a stopping threshold."""
     bound = min(reference.exact.error_bound, _NOISE * max(1.0, reference.scale)) if reference.exact else 0.0
     size: Floats = np.abs(np.nan_to_num(reference.table(answer.kind), posinf=0.0, neginf=0.0))
@@ -48,7 +48,7 @@ def allowance(answer: Answer, reference: Reference) -> Floats:
     return np.asarray(np.minimum(answer.rounding, _COARSEST * size.max()) + bound + _NOISE * size)
 
 
-def mark(answer: Answer, reference: Reference) -> Marks:
+def mark(answer: Submission, reference: Reference) -> Marks:
     if answer.kind == "policy":
         return _mark_policy(answer.table > 0, reference)
     errors, allowed = errors_of(answer, reference.table(answer.kind), reference), allowance(answer, reference)

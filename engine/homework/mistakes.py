@@ -10,7 +10,7 @@ lazy from scipy.optimize import linear_sum_assignment
 from engine.arrays import Floats, Ints
 from engine.errors import InputError
 from engine.exact.tables import expected, rewards
-from engine.homework.answer import Answer
+from engine.homework.answer import Submission
 from engine.homework.marking import Marks, acceptable_actions, allowance, errors_of, mark
 from engine.homework.reference import Question, Reference
 from engine.language import tr
@@ -32,7 +32,7 @@ class Mistakes:
         self._mdp, self._world = reference.mdp, reference.mdp.world
         self._others: dict[object, Reference] = {}
 
-    def matching(self, answer: Answer, marks: Marks) -> list[str]:
+    def matching(self, answer: Submission, marks: Marks) -> list[str]:
         if plain := [*self._of_endings(answer, marks), *self._of_layout(answer), *self._of_action_order(answer)]:
             return plain[:1]
         searches = [self._of_sweeps(answer)]
@@ -44,17 +44,17 @@ class Mistakes:
     def _is_quick(self) -> bool:
         return 10 * (self._question.sweeps or 0) <= self._reference.affordable_sweeps
 
-    def _fits(self, answer: Answer, reference: Reference) -> bool:
+    def _fits(self, answer: Submission, reference: Reference) -> bool:
         # Where nearly all actions tie, any policy fits, and that tells nothing.
         if answer.kind == "policy" and reference.best.sum() > 1.25 * self._reference.best.sum():
             return False
         return not mark(answer, reference).wrong.any()
 
-    def _of_endings(self, answer: Answer, marks: Marks) -> Iterator[str]:
+    def _of_endings(self, answer: Submission, marks: Marks) -> Iterator[str]:
         if not (marks.cells & self._world.can_act.ravel()).any():
             yield tr("Only cells that end the episode differ. They are worth 0: their reward is paid on the way in.")
 
-    def _of_layout(self, answer: Answer) -> Iterator[str]:
+    def _of_layout(self, answer: Submission) -> Iterator[str]:
         world = self._world
         cells = np.arange(world.cells.size).reshape(world.shape)
         turned = tr("The table is transposed: it is right with rows and columns exchanged.")
@@ -75,7 +75,7 @@ class Mistakes:
             if self._fits(replace(answer, table=table, rounding=rounding), self._reference):
                 yield turned
 
-    def _of_action_order(self, answer: Answer) -> Iterator[str]:
+    def _of_action_order(self, answer: Submission) -> Iterator[str]:
 
         reference, actions = self._reference, self._world.rules.actions
         acting = self._world.can_act.ravel()
@@ -96,7 +96,7 @@ class Mistakes:
                 ours=", ".join(actions),
             )
 
-    def _of_rules(self, answer: Answer) -> Iterator[str]:
+    def _of_rules(self, answer: Submission) -> Iterator[str]:
         rules = self._world.rules
         timing = {"reward_on": "leave" if rules.reward_on == "enter" else "enter"}
         paid = (
@@ -123,7 +123,7 @@ class Mistakes:
             if self._fits(answer, self._others[key]):
                 yield sentence
 
-    def _of_gamma(self, answer: Answer) -> Iterator[str]:
+    def _of_gamma(self, answer: Submission) -> Iterator[str]:
         ours = self._world.gamma
         for gamma in dict.fromkeys([*USUAL_GAMMAS, *self._likely_gammas(answer)]):
             if gamma not in self._others:
@@ -134,7 +134,7 @@ class Mistakes:
             if gamma != ours and self._fits(answer, self._others[gamma]):
                 yield tr("It matches γ = {theirs:g}. This world has γ = {ours:g}.", theirs=gamma, ours=ours)
 
-    def _likely_gammas(self, answer: Answer) -> list[float]:
+    def _likely_gammas(self, answer: Submission) -> list[float]:
         """Those for which the table comes nearest to solving its Bellman equation, which a sweep need not do."""
         if answer.kind == "policy":
             return []
@@ -151,7 +151,7 @@ class Mistakes:
 
         return sorted([*(percent / 100 for percent in range(1, 100)), 0.995, 0.999], key=residual)[:2]
 
-    def _of_subject(self, answer: Answer) -> Iterator[str]:
+    def _of_subject(self, answer: Submission) -> Iterator[str]:
         question = replace(self._question, painted=not self._question.painted)
         if question not in self._others:
             self._others[question] = self._other(self._mdp, question)
@@ -161,7 +161,7 @@ class Mistakes:
             else:
                 yield tr("It matches {subject} instead.", subject=question.subject)
 
-    def _of_sweeps(self, answer: Answer) -> Iterator[str]:
+    def _of_sweeps(self, answer: Submission) -> Iterator[str]:
         asked = self._question
         if answer.kind == "policy":
             return
@@ -181,7 +181,7 @@ class Mistakes:
                     yield tr("It stopped early: it matches {subject}.", subject=subject)
                 yield tr("It matches {subject} instead.", subject=subject)
 
-    def _nearest_sweep(self, answer: Answer, in_place: bool) -> int | None:
+    def _nearest_sweep(self, answer: Submission, in_place: bool) -> int | None:
         reference, allowed = self._reference, allowance(answer, self._reference)
         nearest, least = None, np.inf
         for k, values, change in reference.search(in_place):
@@ -198,7 +198,7 @@ class Mistakes:
         return Reference(mdp, question, self._reference.checkpoint)
 
 
-def _moved(answer: Answer, to: Ints, source: Ints) -> Answer:
+def _moved(answer: Submission, to: Ints, source: Ints) -> Submission:
     def moved(table: Floats) -> Floats:
         new = table.copy()
         new[to] = table[source]

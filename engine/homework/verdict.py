@@ -11,7 +11,7 @@ import numpy as np
 from engine.arrays import Mask
 from engine.files.atomic import atomic_write
 from engine.files.tables import Kind, as_cell_text, csv_text
-from engine.homework.answer import Answer
+from engine.homework.answer import Submission
 from engine.homework.marking import Marks
 from engine.homework.reference import Reference
 from engine.language import later, tr
@@ -44,7 +44,7 @@ class Difference(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Verdict:
     reference: Reference
-    answer: Answer
+    answer: Submission
     line: int  # where its table begins
     marks: Marks
     greedy: Greedy | None  # of a table of Q

@@ -27,7 +27,7 @@ _FREE_SECONDS, _SHARE = 0.15, 0.04
 _WAITING_BYTES = 64_000_000
 
 # The exact answer if it can be had without a wait.
-Answers = Callable[[CompiledWorld, Target], ExactTables | None]
+ExactSource = Callable[[CompiledWorld, Target], ExactTables | None]
 
 POINT = np.dtype(
     [(name, np.float64) for name in ("ticks", "x", "residual", "error", "changes", "greedy", "optimum", "estimate")]
@@ -69,8 +69,8 @@ def episodes_of(run: Run) -> Episodes:
     return Episodes(number, log["ticks"], {"return": log["total"], "length": log["length"]}, smoothed)
 
 
-class Curves:
-    def __init__(self, answers: Answers) -> None:
+class CurveRecorder:
+    def __init__(self, answers: ExactSource) -> None:
         self._answers = answers
         self._points = np.empty(0, POINT)
         self._values: list[Array | dict[int, float]] = []
@@ -84,7 +84,7 @@ class Curves:
         self.next_x = 0
         self.is_fresh = True  # nothing has been measured since the start, or since the last change
 
-    def copy(self) -> Curves:
+    def copy(self) -> CurveRecorder:
         twin = copy.copy(self)
         twin._values, twin._unanswered = list(self._values), list(self._unanswered)
         return twin

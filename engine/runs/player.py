@@ -1,6 +1,5 @@
 """The transport behind the window: sets a run up, plays it at a pace, steps and seeks. It knows no threads or Qt."""
 
-import math
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -10,16 +9,16 @@ from engine.algorithms.core.settings import Settings
 from engine.arrays import Array
 from engine.mdp.compiled import CompiledWorld
 from engine.mdp.compiler import compile_world
-from engine.runs.curves import Answers, Curves, Series
+from engine.runs.curves import CurveRecorder, ExactSource, Series
 from engine.runs.driving import Drive, walker
 from engine.runs.history import History, RecordedRun
+from engine.runs.pacing import FLAT_OUT, Pacer
 from engine.runs.run import until_count
 from engine.runs.snapshot import SMALL_WORLD, Exact, Snapshot, snapshot_of_run
 from engine.view import View
 from engine.world.edits import Area
 from engine.world.world import World
 
-FLAT_OUT = math.inf
 # At this pace or slower, Monte Carlo's backward pass is played update by update.
 _WATCHABLE = 30
 _SECONDS_BETWEEN_POINTS = 0.3
@@ -62,7 +61,7 @@ class Bookmark:
     run: RecordedRun | None
     run_number: int
     history: History | None
-    curves: Curves
+    curves: CurveRecorder
     edits: list[Mapping[Unit, int]]
     limit: int
     at_limit: bool
@@ -72,7 +71,7 @@ class Bookmark:
 class Player:
     """Orders only take note. `work` carries them out, a slice at a time."""
 
-    def __init__(self, answers: Answers, checkpoint: Callable[[], None] | None = None) -> None:
+    def __init__(self, answers: ExactSource, checkpoint: Callable[[], None] | None = None) -> None:
         self._answers, self._checkpoint = answers, checkpoint
         self._pending: Setup | None = None
         self._setup: Setup
@@ -85,10 +84,11 @@ class Player:
         self._limit = NEVER
         self._at_limit = False
         self._may_resume = True  # a run that had ended, after an edit
-        self._owed = self._paced_at = self._measured_at = 0.0
+        self._pacer = Pacer()
+        self._measured_at = 0.0
         self._edits: list[Mapping[Unit, int]] = []
         self.run: RecordedRun | None = None
-        self.curves = Curves(answers)
+        self.curves = CurveRecorder(answers)
         self.view, self.visible = View(), Area(0, 0, 0, 0)
         self.playing = False
         self.pace: tuple[Unit, float] = "ticks", FLAT_OUT
@@ -156,7 +156,7 @@ class Player:
         self.run = self._drive = None  # Frees a large run before the next is made.
         self.run = RecordedRun(mdp, setup.algorithm, setup.settings, setup.seed, self._checkpoint)
         self._run_number, self._edits, self._at_limit = setup.run_number, [], False
-        self.curves, self.playing, self._goal = Curves(self._answers), False, None
+        self.curves, self.playing, self._goal = CurveRecorder(self._answers), False, None
 
     def _carry_on(self, run: RecordedRun, mdp: CompiledWorld, setup: Setup) -> None:
         # With a later world ahead, even the present one is a change: it cuts that future off.
@@ -191,7 +191,8 @@ class Player:
         self._set_limit(run)
         self._at_limit, self._drive = False, None
         if not self.playing:
-            self.playing, self._owed, self._paced_at = True, 1.0, time.perf_counter()
+            self.playing = True
+            self._pacer = Pacer()
 
     def pause(self) -> None:
         self.playing, self._goal, self._may_resume = False, None, False
@@ -249,21 +250,19 @@ class Player:
         return self._play(run) if self.playing else None
 
     def _play(self, run: RecordedRun) -> float:
-        (unit, rate), axis, now = self.pace, run.algorithm.axis, time.perf_counter()
+        unit, rate = self.pace
+        axis = run.algorithm.axis
         until = until_count(axis, self._limit, finished=True)
         if rate <= _WATCHABLE:
             unit = run.algorithm.slow_motion.get(unit, unit)
         before = run.count(unit)
         if rate != FLAT_OUT:
-            # What could not be done in time is forgiven, so that a slow stretch is not followed by a rush.
-            self._owed = min(self._owed + (now - self._paced_at) * rate, max(1.0, rate / 10))
-            self.curves.note_idle((now - self._paced_at) / 4)
-            self._paced_at = now
-            if self._owed < 1:
-                return max((1 - self._owed) / rate, 0.005)
-            until = _no_later(until, unit, before + int(self._owed))
+            self.curves.note_idle((time.perf_counter() - self._pacer.asked_at) / 4)
+            if (due := self._pacer.due(rate)) < 1:
+                return max((1 - due) / rate, 0.005)
+            until = _no_later(until, unit, before + int(due))
         arrived = self._advance(run, until)
-        self._owed = max(0.0, self._owed - (run.count(unit) - before))
+        self._pacer.note_done(run.count(unit) - before)
         if arrived and ((run.finish and not run.in_past) or run.count(axis) >= self._limit):
             self.playing, self._at_limit = False, not run.finish
         return 0.0

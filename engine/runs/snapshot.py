@@ -18,7 +18,7 @@ from engine.mdp.compiled import CompiledWorld
 from engine.mdp.equation import Equation, equation
 from engine.mdp.path import likely_path
 from engine.runs import measures
-from engine.runs.curves import Answers
+from engine.runs.curves import ExactSource
 from engine.runs.outcome import Result, Status, status_of
 from engine.runs.run import Run
 from engine.view import Heat, View
@@ -149,7 +149,7 @@ def snapshot_of_run(
     run: Run,
     view: View,
     visible: Area | None = None,
-    answers: Answers = exact_tables,
+    answers: ExactSource = exact_tables,
     thorough: bool = True,
 ) -> Snapshot:
     """Without `thorough`, what needs a search of the whole world is left out: the path, and infinite values."""

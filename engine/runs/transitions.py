@@ -60,11 +60,11 @@ def experience(run: RecordedRun, checkpoint: Callable[[float], None] | None = No
         replica.work_toward(Until(min(int(before["ticks"]) + RECENT, end), first_step + MOST_MOVES, finished=False))
         arrived = replica.count("ticks") in (end, before["ticks"])
 
-        made = _since(replica, "moves", "steps", int(before["steps"]))
+        new_moves = _since(replica, "moves", "steps", int(before["steps"]))
         done = replica.count("steps") - first_step
-        span = slice(done - len(made), done)
-        moves[span], setting["gamma"][span] = made, mdp.world.gamma
-        setting["state"][span], setting["next_state"][span] = numbers[made["s"]], numbers[made["s_next"]]
+        span = slice(done - len(new_moves), done)
+        moves[span], setting["gamma"][span] = new_moves, mdp.world.gamma
+        setting["state"][span], setting["next_state"][span] = numbers[new_moves["s"]], numbers[new_moves["s_next"]]
 
         updates = _since(replica, "updates", "updates", int(before["updates"]))
         from_moves = (updates["kind"] == Tick.LEARN.value) | (updates["kind"] == Tick.RETURN.value)

@@ -6,9 +6,9 @@ from PySide6.QtGui import QIcon, QPainter, QPixmap
 from engine.world.layers import policy_chances
 from engine.world.world import Cell
 from gui.canvas import marks
-from gui.canvas.frame import pen
-from gui.canvas.kit import Brush
-from gui.theme import Theme
+from gui.state.paint_tools import Brush
+from gui.widgets.pens import pen
+from gui.widgets.theme import Theme
 
 
 def brush_mark(painter: QPainter, brush: Brush, value: float, theme: Theme) -> None:

@@ -7,48 +7,63 @@ from engine.language import tr
 from engine.world.edits import Area
 from engine.world.rules import Position
 from engine.world.world import Cell
-from gui.canvas import marks, tools
+from gui.canvas import gestures, marks
 from gui.canvas.brush_marks import brush_mark
 from gui.canvas.camera import Placement
-from gui.canvas.frame import Frame, faded, pen
+from gui.canvas.frame import Frame
 from gui.canvas.grid_view import GridView
-from gui.canvas.kit import Kit
 from gui.canvas.scene import Scene
-from gui.studio import Studio
+from gui.state.paint_tools import PaintTools
+from gui.state.studio import Studio
+from gui.widgets.pens import faded, pen
 
 PRESENTATION_SCALE = 1.7
 # Values that wait this many milliseconds for an edit are dimmed. Dimming at once would flicker under the brush.
 _STALE_AFTER = 100
-_SHAPES = {"brush": tools.Freehand, "eraser": tools.Freehand, "line": tools.Straight, "rectangle": tools.Rectangle}
+_SHAPES = {
+    "brush": gestures.Freehand,
+    "eraser": gestures.Freehand,
+    "line": gestures.Straight,
+    "rectangle": gestures.Rectangle,
+}
 
 
 def scene_of(studio: Studio, is_stale: bool = False) -> Scene:
-    scale = PRESENTATION_SCALE if studio.is_presenting else 1.0
-    return Scene(studio.world, studio.snapshot, studio.view, studio.theme, None, studio.runner.driven, scale, is_stale)
+    scale = PRESENTATION_SCALE if studio.display.is_presenting else 1.0
+    return Scene(
+        studio.session.world,
+        studio.session.snapshot,
+        studio.display.view,
+        studio.theme,
+        None,
+        studio.runner.driven,
+        scale,
+        is_stale,
+    )
 
 
 class Canvas(GridView):
-    def __init__(self, studio: Studio, kit: Kit) -> None:
+    def __init__(self, studio: Studio, paint: PaintTools) -> None:
         super().__init__(scene_of(studio))
-        self._studio, self._kit = studio, kit
-        self._gesture: tools.Gesture | None = None
+        self._studio, self._paint = studio, paint
+        self._gesture: gestures.Gesture | None = None
         self._gesture_name = ""
         self._last_cell: Position | None = None
-        self._last_world = studio.world
+        self._last_world = studio.session.world
         self._holds_space = False
         self._staleness = QTimer(self, singleShot=True, interval=_STALE_AFTER)
         self._staleness.timeout.connect(self._dim)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_InputMethodEnabled, False)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
-        for signal in (studio.shown, studio.view_changed, studio.presenting_changed):
+        for signal in (studio.session.shown, studio.display.view_changed, studio.display.presenting_changed):
             signal.connect(self._refresh)
-        studio.world_changed.connect(self._on_world)
-        studio.opened.connect(self._on_opened)
-        studio.marked.connect(self._on_marked)
-        self.hovered.connect(studio.hovered)
+        studio.session.world_changed.connect(self._on_world)
+        studio.session.opened.connect(self._on_opened)
+        studio.display.marked.connect(self._on_marked)
+        self.hovered.connect(studio.display.hovered)
         self.framed.connect(self._on_framed)
-        kit.changed.connect(self._on_kit)
+        paint.changed.connect(self._on_tool)
 
     def _refresh(self) -> None:
         if self._studio.runner.is_current:
@@ -59,11 +74,11 @@ class Canvas(GridView):
         self.show_scene(scene_of(self._studio, is_stale))
 
     def _dim(self) -> None:
-        if self._studio.snapshot and not self.scene.is_stale:
+        if self._studio.session.snapshot and not self.scene.is_stale:
             self.show_scene(scene_of(self._studio, is_stale=True))
 
     def _on_world(self) -> None:
-        is_resized = self._studio.world.shape != self.scene.world.shape
+        is_resized = self._studio.session.world.shape != self.scene.world.shape
         self._refresh()
         if is_resized:
             self._on_opened()
@@ -74,13 +89,13 @@ class Canvas(GridView):
         self.camera.fit()
 
     def _on_framed(self) -> None:
-        self._studio.set_visible(self.detailed_area)
+        self._studio.display.set_visible(self.detailed_area)
 
     def _on_marked(self) -> None:
-        self.light_up(*self._studio.highlight)
+        self.light_up(*self._studio.display.highlight)
 
-    def _on_kit(self) -> None:
-        is_pointing = self._kit.tool == "select"
+    def _on_tool(self) -> None:
+        is_pointing = self._paint.tool == "select"
         self.setCursor(Qt.CursorShape.ArrowCursor if is_pointing else Qt.CursorShape.CrossCursor)
         self.update()
 
@@ -91,30 +106,32 @@ class Canvas(GridView):
         if self.pans_with(event) or self._gesture:
             super().mousePressEvent(event)
             return
-        cell, world = self.placement.cell_at(event.position()), self._studio.world
-        if self._kit.tool == "picker" or event.modifiers() & Qt.KeyboardModifier.AltModifier:
+        cell, world = self.placement.cell_at(event.position()), self._studio.session.world
+        if self._paint.tool == "picker" or event.modifiers() & Qt.KeyboardModifier.AltModifier:
             if world.contains(cell):
-                self._kit.pick(world, cell)
+                self._paint.pick(world, cell)
             return
         self._gesture, self._last_world = self._begin(cell, event), world
         self._follow(cell)
 
-    def _begin(self, cell: Position, event: QMouseEvent) -> tools.Gesture:
-        kit, world, selection = self._kit, self._studio.world, self._studio.selection
-        erases = kit.tool == "eraser" or event.button() == Qt.MouseButton.RightButton
-        apply = kit.erased if erases else kit.painted
-        gesture: tools.Gesture
-        if kit.tool == "select":
+    def _begin(self, cell: Position, event: QMouseEvent) -> gestures.Gesture:
+        paint, world, selection = self._paint, self._studio.session.world, self._studio.display.selection
+        erases = paint.tool == "eraser" or event.button() == Qt.MouseButton.RightButton
+        apply = paint.erased if erases else paint.painted
+        gesture: gestures.Gesture
+        if paint.tool == "select":
             is_inside = selection is not None and selection.contains(cell)
-            gesture = tools.Moving(world, cell, selection) if selection and is_inside else tools.Selecting(world, cell)
-        elif kit.brush == "teleport" and not erases:
-            gesture = tools.Linking(world, cell, kit.values["teleport"])
-        elif kit.tool == "fill":
-            gesture = tools.Fill(world, cell, apply, kit.target)
+            gesture = (
+                gestures.Moving(world, cell, selection) if selection and is_inside else gestures.Selecting(world, cell)
+            )
+        elif paint.brush == "teleport" and not erases:
+            gesture = gestures.Linking(world, cell, paint.values["teleport"])
+        elif paint.tool == "fill":
+            gesture = gestures.Fill(world, cell, apply, paint.target)
         else:
             joins = event.modifiers() & Qt.KeyboardModifier.ShiftModifier and self._last_cell
-            gesture = _SHAPES[kit.tool](world, joins or cell, apply)
-        self._gesture_name = tr("Erase") if erases and kit.tool != "select" else tr(gesture.name)
+            gesture = _SHAPES[paint.tool](world, joins or cell, apply)
+        self._gesture_name = tr("Erase") if erases and paint.tool != "select" else tr(gesture.name)
         return gesture
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
@@ -128,31 +145,31 @@ class Canvas(GridView):
         # Against the gesture's own last world, as a replay can change the one on screen under it.
         if not (world := gesture.to(cell)).acts_as(self._last_world):
             self._last_world = world
-            studio.document.preview(world)
-        if isinstance(gesture, tools.Selecting | tools.Moving):
+            studio.session.document.preview(world)
+        if isinstance(gesture, gestures.Selecting | gestures.Moving):
             area = gesture.selection
-            held = cell if isinstance(gesture, tools.Moving) else gesture.start
-            studio.select(area, held if area and area.contains(held) else None)
+            held = cell if isinstance(gesture, gestures.Moving) else gesture.start
+            studio.display.select(area, held if area and area.contains(held) else None)
         self.update()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         super().mouseReleaseEvent(event)
         if self._gesture and not event.buttons() & (Qt.MouseButton.LeftButton | Qt.MouseButton.RightButton):
             gesture, self._gesture = self._gesture, None
-            if isinstance(gesture, tools.Linking) and not self._studio.document.is_previewing:
+            if isinstance(gesture, gestures.Linking) and not self._studio.session.document.is_previewing:
                 self._studio.said.emit(
                     tr("Drag from one state to another. A teleport cannot start where the episode ends.")
                 )
-            self._studio.document.commit(self._gesture_name)
+            self._studio.session.document.commit(self._gesture_name)
             self.update()
 
     def cancel_drag(self) -> None:
         if gesture := self._gesture:
             self._gesture = None
-            self._studio.document.cancel()
-            if isinstance(gesture, tools.Moving):
+            self._studio.session.document.cancel()
+            if isinstance(gesture, gestures.Moving):
                 gesture.to(gesture.start)
-                self._studio.select(gesture.selection)
+                self._studio.display.select(gesture.selection)
             self.update()
 
     def event(self, event: QEvent) -> bool:
@@ -174,23 +191,27 @@ class Canvas(GridView):
     def keyReleaseEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Space and not event.isAutoRepeat():
             self._holds_space = False
-            self._on_kit()
+            self._on_tool()
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
         self._holds_space = False
         if self._gesture:
             self._gesture = None
-            self._studio.document.commit(self._gesture_name)
-        self._on_kit()
+            self._studio.session.document.commit(self._gesture_name)
+        self._on_tool()
 
     def draw_over(self, painter: QPainter, placement: Placement) -> None:
         super().draw_over(painter, placement)
         studio, theme = self._studio, self.scene.theme
-        if studio.flagged is not None and studio.flagged.shape == self.scene.world.shape and placement.size >= 2:
+        if (
+            studio.display.flagged is not None
+            and studio.display.flagged.shape == self.scene.world.shape
+            and placement.size >= 2
+        ):
             frame = Frame(painter, self.scene, placement)
-            frame.stamp_over(frame.crop(studio.flagged), marks.cross, theme.focus)
+            frame.stamp_over(frame.crop(studio.display.flagged), marks.cross, theme.focus)
         painter.setBrush(Qt.BrushStyle.NoBrush)
-        if area := studio.selection:
+        if area := studio.display.selection:
             for colour, width in ((theme.base, 7), (theme.text, 3)):
                 painter.setPen(pen(colour, width * self.scene.scale))
                 painter.drawRect(placement.rect(area))
@@ -202,11 +223,11 @@ class Canvas(GridView):
             self._draw_preview(painter, placement, self.pointer)
 
     def _draw_preview(self, painter: QPainter, placement: Placement, cell: Position) -> None:
-        kit, theme = self._kit, self.scene.theme
+        paint, theme = self._paint, self.scene.theme
         painter.setPen(pen(faded(theme.text, 0.7), 1.5))
         painter.drawRect(placement.rect(Area.between(cell, cell)))
-        if kit.tool not in ("select", "picker"):
-            painter.setOpacity(0.4 if isinstance(kit.brush, Cell) else 0.8)
-            brush = Cell.FLOOR if kit.tool == "eraser" else kit.brush
+        if paint.tool not in ("select", "picker"):
+            painter.setOpacity(0.4 if isinstance(paint.brush, Cell) else 0.8)
+            brush = Cell.FLOOR if paint.tool == "eraser" else paint.brush
             frame = Frame(painter, self.scene, placement)
-            frame.mark_at(placement.centre(cell), placement.size, brush_mark, brush, kit.values.get(brush, 0), theme)
+            frame.mark_at(placement.centre(cell), placement.size, brush_mark, brush, paint.values.get(brush, 0), theme)

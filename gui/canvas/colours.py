@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtGui import QColor
 
 from engine.arrays import Array, Mask
-from gui.theme import Theme
+from gui.widgets.theme import Theme
 
 STEPS = 127  # colours on each side of zero
 DARK_INK, LIGHT_INK = "#14181d", "#ffffff"

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPaintEngine, QPainter, QPen
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPaintEngine, QPainter
 
 from engine.arrays import Array, Mask
 from gui.canvas.camera import Placement
@@ -22,16 +22,6 @@ INKS = (DARK_INK, LIGHT_INK)
 
 # Draws a mark for a cell of side 1 centred on the origin. Its further arguments say which variant.
 Mark = Callable[..., None]
-
-
-def pen(colour: str | QColor, width: float, style: Qt.PenStyle = Qt.PenStyle.SolidLine) -> QPen:
-    return QPen(QColor(colour), width, style, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin)
-
-
-def faded(colour: str, opacity: float) -> QColor:
-    result = QColor(colour)
-    result.setAlphaF(opacity)
-    return result
 
 
 def groups(keys: Array, where: Mask) -> Iterator[tuple[Any, Array, Array]]:

@@ -8,9 +8,10 @@ from engine.language import tr
 from engine.world.edits import Area
 from engine.world.rules import Position
 from gui.canvas.camera import Camera, Placement
-from gui.canvas.frame import SMALLEST_FOR_ARROWS, faded, pen
+from gui.canvas.frame import SMALLEST_FOR_ARROWS
 from gui.canvas.picture import draw_scene, place
 from gui.canvas.scene import Scene
+from gui.widgets.pens import faded, pen
 
 
 class GridView(QWidget):

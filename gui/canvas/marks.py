@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QPainter, QPainterPath, QPolygonF
 from engine.world.layers import wind_parts
 from engine.world.rules import OFFSET, Action
 from engine.world.world import Cell
-from gui.canvas.frame import faded, pen
+from gui.widgets.pens import faded, pen
 
 CELL = QRectF(-0.5, -0.5, 1, 1)
 TERRAIN_COLOURS = {

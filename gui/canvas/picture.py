@@ -4,9 +4,10 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QPainter
 
 from gui.canvas.camera import Camera, Placement
-from gui.canvas.frame import Frame, faded
+from gui.canvas.frame import Frame
 from gui.canvas.layers import activity, arrows, ground, key, terrain, values
 from gui.canvas.scene import Scene
+from gui.widgets.pens import faded
 
 _LAYERS = (
     ground.draw_ground,

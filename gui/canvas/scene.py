@@ -6,7 +6,7 @@ from engine.runs.player import Driven
 from engine.runs.snapshot import Snapshot
 from engine.view import View
 from engine.world.world import World
-from gui.theme import LIGHT, Theme
+from gui.widgets.theme import LIGHT, Theme
 
 
 @dataclass(frozen=True)

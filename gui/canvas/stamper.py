@@ -9,7 +9,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPixmap, QPixmapCache
 
 from engine.arrays import Array, Mask
-from gui.theme import font_of
+from gui.widgets.theme import font_of
 
 # All that numbers and state names are made of, in the order of their codes. The first pads short texts.
 _LETTERS = "\0.0123456789?es−∞"

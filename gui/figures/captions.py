@@ -4,7 +4,7 @@ from engine.comparisons.contenders import spelled
 from engine.language import tr
 from engine.runs.snapshot import Moment, Snapshot
 from engine.view import Heat
-from gui.run_curves import UNIT_NAMES
+from gui.charts.run_curves import UNIT_NAMES
 
 
 def progress_text(moment: Moment) -> str:

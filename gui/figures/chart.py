@@ -13,12 +13,12 @@ from PySide6.QtGui import QColor, QPainter, QPen
 
 from engine.arrays import Floats, Mask
 from engine.language import tr
-from gui.axis import Axis
-from gui.canvas.frame import faded, pen
+from gui.charts.axis import Axis
+from gui.charts.plot import Line
 from gui.figures.lettering import CENTRE, RIGHT, Type, one_line
 from gui.figures.output import Figure
-from gui.plots import Line
-from gui.theme import Theme
+from gui.widgets.pens import faded, pen
+from gui.widgets.theme import Theme
 
 _SAMPLE, _LEGEND_GAP = 24, 18
 _MOST_DOTS = 30

@@ -6,13 +6,13 @@ from engine.language import tr
 from engine.runs.player import Timeline
 from engine.runs.snapshot import Moment
 from engine.view import Curve
-from gui.axis import Axis
 from gui.canvas.scene import Scene
+from gui.charts.axis import Axis
+from gui.charts.run_curves import UNIT_NAMES, curve_titles, drawn_curve
 from gui.figures.captions import settings_note
 from gui.figures.chart import Chart, chart_figure
 from gui.figures.output import Figure
 from gui.figures.sheet import captioned, tiled
-from gui.run_curves import UNIT_NAMES, curve_titles, drawn_curve
 from gui.words import rules_summary, state_name
 
 

@@ -5,7 +5,7 @@ import unicodedata
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QTextLayout, QTextOption
 
-from gui.theme import font_of
+from gui.widgets.theme import font_of
 
 LEFT, CENTRE, RIGHT = 0.0, 0.5, 1.0
 _LONGEST_TEXT = 2000

@@ -10,10 +10,10 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from engine.files.atomic import refuse_overwriting
 from engine.language import tr
-from gui.dialogs import forms
+from gui.background.jobs import Checkpoint, wait_with_progress
 from gui.figures.output import FORMATS, Figure, check_suffix, image_of, save_figure
-from gui.files import refusals_shown
-from gui.jobs import Checkpoint, wait_with_progress
+from gui.widgets import forms
+from gui.widgets.messages import refusals_shown
 
 Make = Callable[[Checkpoint], Figure]
 

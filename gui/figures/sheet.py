@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QPainter
 
 from gui.figures.lettering import Type, one_line
 from gui.figures.output import Figure
-from gui.theme import Theme
+from gui.widgets.theme import Theme
 
 _MARGIN, _GAP, _NARROWEST = 14, 6, 440
 

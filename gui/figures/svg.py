@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element, SubElement, fromstring, register_name
 
 from PySide6.QtGui import QFont, QPainterPath, QRawFont, QTextLayout
 
-from gui.theme import font_of
+from gui.widgets.theme import font_of
 
 _SVG, _XLINK = "http://www.w3.org/2000/svg", "http://www.w3.org/1999/xlink"
 _NOT_XML = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]|\xef\xbf[\xbe\xbf]")

@@ -10,12 +10,12 @@ from engine.algorithms.core.records import Unit
 from engine.language import tr
 from engine.view import Curve
 from gui.canvas.canvas import PRESENTATION_SCALE
-from gui.controls import Choice
-from gui.plots import Plot, key_text
-from gui.run_curves import UNIT_NAMES, curve_titles, drawn_curve
-from gui.studio import Studio
-from gui.theme import font_of
-from gui.widgets import column, described, row
+from gui.charts.plot import Plot, key_text
+from gui.charts.run_curves import UNIT_NAMES, curve_titles, drawn_curve
+from gui.state.studio import Studio
+from gui.widgets.controls import Choice
+from gui.widgets.layouts import column, described, row
+from gui.widgets.theme import font_of
 
 # Milliseconds between redraws. A plot costs more than the grid, so they take turns, and no frame pays for all three.
 _INTERVAL = 40
@@ -64,7 +64,7 @@ class CurvePlot(QWidget):
         self._drawn_from = ()
 
     def _set_log(self, is_on: bool) -> None:
-        self._studio.set_view(log_scale=is_on)
+        self._studio.display.set_view(log_scale=is_on)
 
     def _go_to(self, x: float) -> None:
         if timeline := self._studio.runner.timeline:
@@ -75,14 +75,14 @@ class CurvePlot(QWidget):
         studio, curve = self._studio, self.choice.value
         timeline, moment = studio.runner.timeline, studio.runner.snapshot and studio.runner.snapshot.moment
         self.now.setVisible(bool(timeline and timeline.in_past))
-        self.log.setChecked(studio.view.log_scale)
+        self.log.setChecked(studio.display.view.log_scale)
         if not (timeline and moment):
             self.log.hide()
             self._drawn_from = ()
             self.plot.draw()
             self.edits.setXVals([])
             return
-        source = (timeline.series, curve, studio.view.log_scale, timeline.edits)
+        source = (timeline.series, curve, studio.display.view.log_scale, timeline.edits)
         if len(source) != len(self._drawn_from) or any(
             a is not b for a, b in zip(source, self._drawn_from, strict=True)
         ):
@@ -90,7 +90,9 @@ class CurvePlot(QWidget):
             drawn = drawn_curve(curve, timeline.series, moment, studio.theme)
             self._unit = drawn.unit
             self.log.setVisible(drawn.can_be_logarithmic)
-            self.plot.set_axes(drawn.can_be_logarithmic and studio.view.log_scale, y_is_whole=curve == "policy-changes")
+            self.plot.set_axes(
+                drawn.can_be_logarithmic and studio.display.view.log_scale, y_is_whole=curve == "policy-changes"
+            )
             self.plot.draw(*drawn.lines, floor=drawn.floor)
             self.plot.setToolTip(drawn.tip)
             is_empty = not any(len(line.x) for line in drawn.lines)
@@ -103,7 +105,7 @@ class CurvePlot(QWidget):
         self.now.setValue(moment.counts[self._unit])
 
 
-class Curves(QWidget):
+class CurvesPanel(QWidget):
     def __init__(self, studio: Studio) -> None:
         super().__init__()
         self._studio = studio
@@ -119,25 +121,25 @@ class Curves(QWidget):
         self.plots[0].choice.picked.connect(self._on_first)
         self._timer = QTimer(self, singleShot=True, interval=_INTERVAL)
         self._timer.timeout.connect(self._on_timer)
-        for signal in (studio.runner.reported, studio.runner.chosen, studio.view_changed):
+        for signal in (studio.runner.reported, studio.runner.chosen, studio.display.view_changed):
             signal.connect(self._request)
-        studio.presenting_changed.connect(self._present)
+        studio.display.presenting_changed.connect(self._present)
         self._offer_curves()
         self._present()
 
     def _on_first(self, curve: Curve) -> None:
         self._first = curve
-        self._studio.set_view(curve=curve)
+        self._studio.display.set_view(curve=curve)
 
     def _present(self) -> None:
-        is_presenting = self._studio.is_presenting
+        is_presenting = self._studio.display.is_presenting
         self.plots[0].set_scale(PRESENTATION_SCALE if is_presenting else 1.0)
         for plot in self.plots[1:]:
             plot.setHidden(is_presenting)
         self._request()
 
     def _offer_curves(self) -> None:
-        titles, first = curve_titles(self._studio.runner.algorithm), self._studio.view.curve
+        titles, first = curve_titles(self._studio.runner.algorithm), self._studio.display.view.curve
         if (titles, first) != (self._titles, self._first):
             self._titles, self._first = titles, first
             for plot, curve in zip(self.plots, sorted(titles, key=lambda each: each != first), strict=False):

@@ -12,13 +12,14 @@ from engine.runs.player import Driven
 from engine.runs.run import NEW_EPISODE
 from engine.world.rules import ARROW, Action
 from engine.world.world import World
-from gui.actions import action, button_for
 from gui.panels.pad import Pad
 from gui.panels.page import Page
-from gui.panels.settings_form import check_box
-from gui.studio import Studio
-from gui.widgets import described, row, text_label
-from gui.words import ACTION_NAMES, number, state_name
+from gui.state.studio import Studio
+from gui.widgets.actions import action, button_for
+from gui.widgets.layouts import described, row, text_label
+from gui.widgets.numbers import number
+from gui.widgets.settings_form import check_box
+from gui.words import ACTION_NAMES, state_name
 
 KEYS: dict[Action, str] = {
     "up": "Up",
@@ -90,8 +91,8 @@ class Drive(Page):
         self.pad = Pad(30, is_checkable=False)
         self.pad.pressed.connect(self._take)
         for name, key in KEYS.items():
-            made = action(self, tr(ACTION_NAMES[name]), partial(self._take, name), key)
-            self.pad.buttons[name].setToolTip(made.toolTip())
+            item = action(self, tr(ACTION_NAMES[name]), partial(self._take, name), key)
+            self.pad.buttons[name].setToolTip(item.toolTip())
         self.new_episode = action(self, tr("New episode"), partial(self._drive, NEW_EPISODE), "R", image="restart")
         self.learn = check_box(tr("Learn from my moves"), tr("Needs a temporal-difference method."))
         self.learn.setChecked(True)
@@ -118,15 +119,15 @@ class Drive(Page):
         self.column.addWidget(self.table, 1)
 
     def _take(self, name: Action) -> None:
-        if name in (actions := self.studio.world.rules.actions):
+        if name in (actions := self.studio.session.world.rules.actions):
             self._drive(actions.index(name))
 
     def _drive(self, index: int) -> None:
         studio = self.studio
         learns = self.learn.isChecked() and not studio.runner.algorithm.why_not_driven
         if learns:
-            studio.set_view(source="run")
-            studio.adjust({})  # A move made in the past replaces the future.
+            studio.display.set_view(source="run")
+            studio.session.adjust({})  # A move made in the past replaces the future.
         studio.runner.drive(index, learns)
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -140,7 +141,7 @@ class Drive(Page):
 
     def refresh(self) -> None:
         runner, driven = self.studio.runner, self.studio.runner.driven
-        self.pad.show_actions(self.studio.world.rules.actions)
+        self.pad.show_actions(self.studio.session.world.rules.actions)
         self.learn.setEnabled(not runner.algorithm.why_not_driven)
         self.learn.setStatusTip(tr(runner.algorithm.why_not_driven))
         if driven is None:
@@ -149,7 +150,7 @@ class Drive(Page):
             self.note.setText(tr("The episode is over. An arrow key begins the next."))
         else:
             self.note.setText(tr("The arrow keys move the agent. G counts the rewards so far."))
-        if not self.studio.world.is_start.any():
+        if not self.studio.session.world.is_start.any():
             self.note.setText(f"{self.note.text()} {tr('Paint a start to choose where episodes begin.')}")
         if runner.snapshot and driven is not self._shown:
             self._shown = driven

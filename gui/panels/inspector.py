@@ -15,12 +15,13 @@ from engine.world.edits import Target
 from engine.world.layers import MAX_WIND, Layer, policy_chances, policy_code, wind_code, wind_parts
 from engine.world.rules import ACTIONS, ARROW, Action, Position, Teleport
 from engine.world.world import Cell
-from gui.controls import Choice, NumberField
 from gui.panels.page import Page
-from gui.panels.settings_form import form
-from gui.studio import Studio
-from gui.widgets import heading, row, text_label
-from gui.words import ACTION_NAMES, CELL_NAMES, LAYER_NAMES, action_label, number, place_name, state_name
+from gui.state.studio import Studio
+from gui.widgets.controls import Choice, NumberField
+from gui.widgets.layouts import heading, row, text_label
+from gui.widgets.numbers import number
+from gui.widgets.settings_form import form
+from gui.words import ACTION_NAMES, CELL_NAMES, LAYER_NAMES, action_label, place_name, state_name
 
 _RANGES: dict[Layer, tuple[float, float]] = {
     "reward": (-MAX_REWARD, MAX_REWARD),
@@ -91,26 +92,30 @@ class Inspector(Page):
         self.column.addStretch()
 
     def _paint(self, target: Target, value: float | None) -> None:
-        if area := self.studio.selection:
-            world = edits.paint(self.studio.world, target, area.slices, np.nan if value is None else value)
-            self.studio.edit(tr("Paint"), world)
+        if area := self.studio.display.selection:
+            world = edits.paint(self.studio.session.world, target, area.slices, np.nan if value is None else value)
+            self.studio.session.edit(tr("Paint"), world)
 
     def _set_wind(self) -> None:
         direction = self.wind.value
         self._paint("wind", None if direction is None else wind_code(direction, int(self.strength.value or 1)))
 
     def _teleport(self) -> Teleport | None:
-        return next((each for each in self.studio.world.teleports if each.source == self.studio.view.cell), None)
+        return next(
+            (each for each in self.studio.session.world.teleports if each.source == self.studio.display.view.cell), None
+        )
 
     def _set_teleport(self, reward: float) -> None:
         if old := self._teleport():
-            self.studio.edit(
-                tr("Paint"), edits.add_teleport(self.studio.world, Teleport(old.source, old.target, reward))
+            self.studio.session.edit(
+                tr("Paint"), edits.add_teleport(self.studio.session.world, Teleport(old.source, old.target, reward))
             )
 
     def _set_chance(self, action: Action, chance: float | None) -> None:
         """The other actions share what is left, in the proportions that they had."""
-        others = {each: self.chances[each].value or 0.0 for each in self.studio.world.rules.actions if each != action}
+        others = {
+            each: self.chances[each].value or 0.0 for each in self.studio.session.world.rules.actions if each != action
+        }
         weights = others if any(others.values()) else dict.fromkeys(others, 1.0)
         if chance is None or not weights:
             self._paint("policy", None if chance is None else policy_code({action: 1.0}))
@@ -122,7 +127,7 @@ class Inspector(Page):
 
     def refresh(self) -> None:
         studio = self.studio
-        world, area, cell = studio.world, studio.selection, studio.view.cell
+        world, area, cell = studio.session.world, studio.display.selection, studio.display.view.cell
         mdp = studio.runner.snapshot.mdp if studio.runner.snapshot and studio.runner.is_current else None
         if (id(world), area, cell, mdp) == self._shown[1:]:
             return
@@ -141,7 +146,7 @@ class Inspector(Page):
             self.outcomes.setText(outcomes_table(mdp, cell) if mdp else tr("Catching up…"))
 
     def _show_paint(self, cell: Position) -> None:
-        world, teleport = self.studio.world, self._teleport()
+        world, teleport = self.studio.session.world, self._teleport()
         painted = {name: value for name in world.layers if not math.isnan(value := float(world.layers[name][cell]))}
         self.kind.show_value(Cell(world.cells[cell]))
         for name, field in self.fields.items():

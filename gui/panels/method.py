@@ -11,11 +11,11 @@ from engine.algorithms.catalogue import CATALOGUE
 from engine.algorithms.core.algorithm import Algorithm
 from engine.algorithms.core.settings import Settings, Value, resolve
 from engine.language import tr
-from gui.controls import Choice, NumberField
-from gui.panels.settings_form import SettingsForm
-from gui.studio import Studio
-from gui.theme import font_of
-from gui.widgets import column, text_label
+from gui.state.studio import Studio
+from gui.widgets.controls import Choice, NumberField
+from gui.widgets.layouts import column, text_label
+from gui.widgets.settings_form import SettingsForm
+from gui.widgets.theme import font_of
 
 MAX_SEED = 2**32 - 1
 
@@ -89,7 +89,7 @@ class Method(QWidget):
         self._algorithm = algorithm
 
     def _refresh(self) -> None:
-        algorithm, (settings, seed) = self._studio.runner.algorithm, self._studio.run_settings()
+        algorithm, (settings, seed) = self._studio.runner.algorithm, self._studio.session.run_settings()
         if algorithm is not self._algorithm:
             self._build(algorithm)
         if (algorithm, settings, seed) != self._shown:
@@ -98,10 +98,10 @@ class Method(QWidget):
             self.seed.show_value(seed)
 
     def _on_setting(self, name: str, value: Value) -> None:
-        self._studio.adjust({name: value})
+        self._studio.session.adjust({name: value})
 
     def _on_seed(self, seed: int) -> None:
-        self._studio.adjust({}, seed)
+        self._studio.session.adjust({}, seed)
 
 
 class MethodHeader(QWidget):
@@ -130,7 +130,7 @@ class MethodHeader(QWidget):
         self._refresh()
 
     def _refresh(self) -> None:
-        algorithm, (settings, _) = self._studio.runner.algorithm, self._studio.run_settings()
+        algorithm, (settings, _) = self._studio.runner.algorithm, self._studio.session.run_settings()
         if (algorithm, settings) != self._shown:
             self._shown = algorithm, settings
             self.algorithm.show_value(algorithm.name)
@@ -139,8 +139,12 @@ class MethodHeader(QWidget):
 
     def _on_algorithm(self, name: str) -> None:
         studio, new = self._studio, CATALOGUE[name]
-        old, (settings, _), kept = studio.runner.algorithm, studio.run_settings(), studio.document.own_settings
-        studio.set_view(source="run")
+        old, (settings, _), kept = (
+            studio.runner.algorithm,
+            studio.session.run_settings(),
+            studio.session.document.own_settings,
+        )
+        studio.display.set_view(source="run")
         if new is not old:
             if preset_in_use(old, settings) == "own":
                 kept[old.name] = settings
@@ -148,8 +152,8 @@ class MethodHeader(QWidget):
 
     def _on_preset(self, preset: str) -> None:
         if preset == "own":
-            self._studio.set_view(panel="setup")
+            self._studio.display.set_view(panel="setup")
         else:
-            self._studio.adjust(_presets(self._studio.runner.algorithm)[preset])
+            self._studio.session.adjust(_presets(self._studio.runner.algorithm)[preset])
         self._shown = ()
         self._refresh()

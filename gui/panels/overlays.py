@@ -7,10 +7,10 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from engine.language import later, tr
 from engine.view import Heat, Source
-from gui.actions import action, button_for
-from gui.controls import Choice, SlidingNumber
-from gui.studio import Studio
-from gui.widgets import menu_button, row, text_label
+from gui.state.studio import Studio
+from gui.widgets.actions import action, button_for
+from gui.widgets.controls import Choice, SlidingNumber
+from gui.widgets.layouts import menu_button, row, text_label
 
 _SOURCES: dict[Source, str] = {
     "run": later("Algorithm"),
@@ -68,14 +68,14 @@ class Overlays(QWidget):
             for each in options:
                 group.addAction(each)
         self._lay_out()
-        for signal in (studio.view_changed, studio.runner.chosen):
+        for signal in (studio.display.view_changed, studio.runner.chosen):
             signal.connect(self._refresh)
         self._refresh()
 
     def _option(self, window: QWidget, text: str, keys: tuple[str, ...], **change: object) -> QAction:
-        made = action(window, text, partial(self._studio.set_view, **change), *keys)
-        made.setCheckable(True)
-        return made
+        item = action(window, text, partial(self._studio.display.set_view, **change), *keys)
+        item.setCheckable(True)
+        return item
 
     def _lay_out(self) -> None:
         heat_buttons = []
@@ -97,19 +97,19 @@ class Overlays(QWidget):
         menu.addMenu(tr("Decimals")).addActions(list(self._decimals.values()))
 
     def _toggle(self, field: str) -> None:
-        self._studio.set_view(**{field: not getattr(self._studio.view, field)})
+        self._studio.display.set_view(**{field: not getattr(self._studio.display.view, field)})
 
     def _toggle_live(self) -> None:
-        self._on_source("run" if self._studio.view.source == "optimum" else "optimum")
+        self._on_source("run" if self._studio.display.view.source == "optimum" else "optimum")
 
     def _on_source(self, source: Source) -> None:
-        self._studio.set_view(source=source)
+        self._studio.display.set_view(source=source)
 
     def _on_epsilon(self, epsilon: float) -> None:
-        self._studio.set_view(epsilon=epsilon)
+        self._studio.display.set_view(epsilon=epsilon)
 
     def _refresh(self) -> None:
-        view = self._studio.view
+        view = self._studio.display.view
         shows_run = view.source == "run"
         self.heats["error"].setEnabled(shows_run)
         self.heats["visits"].setEnabled(shows_run and "visits" in self._studio.runner.algorithm.overlays)
@@ -124,4 +124,4 @@ class Overlays(QWidget):
         for field, each in self.switches.items():
             each.setChecked(getattr(view, field))
         if not self.heats[view.heat].isEnabled():
-            self._studio.set_view(heat="values")
+            self._studio.display.set_view(heat="values")

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QButtonGroup, QGridLayout, QToolButton, QWidget
 
 from engine.language import tr
 from engine.world.rules import ACTIONS, ARROW, OFFSET, Action
-from gui.widgets import described
+from gui.widgets.layouts import described
 from gui.words import ACTION_NAMES
 
 

@@ -3,7 +3,7 @@
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from gui.studio import Studio
+from gui.state.studio import Studio
 
 
 class Page(QWidget):
@@ -14,7 +14,12 @@ class Page(QWidget):
         self.studio = studio
         self.column = QVBoxLayout(self)
         self.column.setContentsMargins(2, 6, 6, 4)
-        for signal in (studio.shown, studio.world_changed, studio.view_changed, studio.marked):
+        for signal in (
+            studio.session.shown,
+            studio.session.world_changed,
+            studio.display.view_changed,
+            studio.display.marked,
+        ):
             signal.connect(self._on_change)
 
     def refresh(self) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, Protocol
 
 from PySide6.QtWidgets import QWidget
 
@@ -11,11 +11,11 @@ from engine.limits import MAX_REWARD
 from engine.world import edits
 from engine.world.rules import ACTIONS, PRESETS, Action, Preset
 from engine.world.world import World
-from gui.controls import Choice, SlidingNumber
 from gui.panels.pad import Pad
-from gui.panels.settings_form import check_box, form
-from gui.studio import Studio
-from gui.widgets import column, folded, heading, row
+from gui.state.document import Document
+from gui.widgets.controls import Choice, SlidingNumber
+from gui.widgets.layouts import column, folded, heading, row
+from gui.widgets.settings_form import check_box, form
 from gui.words import SLIP_NAMES
 
 _REWARDS = {
@@ -39,10 +39,20 @@ def _reward(name: str) -> Change:
     return lambda world, value: edits.with_rewards(world, **{name: value})
 
 
+class EditedWorld(Protocol):
+    @property
+    def world(self) -> World: ...
+    @property
+    def document(self) -> Document: ...
+    @property
+    def world_changed(self) -> Any: ...
+    def edit(self, text: str, world: World) -> None: ...
+
+
 class Rules(QWidget):
-    def __init__(self, studio: Studio) -> None:
+    def __init__(self, session: EditedWorld) -> None:
         super().__init__()
-        self._studio = studio
+        self._session = session
         self._shown: Preset | None = None
         self.preset = Choice(
             tr("Preset"), {name: name for name in PRESETS}, tr("Sets γ, the rules and the rewards as that book does.")
@@ -79,7 +89,7 @@ class Rules(QWidget):
         self.pad = Pad()
         self.pad.pressed.connect(self._toggle_action)
         self._lay_out()
-        studio.world_changed.connect(self._refresh)
+        session.world_changed.connect(self._refresh)
         self._refresh()
 
     def _reward_control(self, name: str) -> SlidingNumber:
@@ -93,7 +103,7 @@ class Rules(QWidget):
         return self._sliding(control, _reward(name))
 
     def _sliding(self, control: SlidingNumber, change: Change) -> SlidingNumber:
-        control.dragged.connect(lambda value: self._studio.document.preview(change(self._studio.world, value)))
+        control.dragged.connect(lambda value: self._session.document.preview(change(self._session.world, value)))
         control.entered.connect(partial(self._edit, change))
         return control
 
@@ -118,19 +128,19 @@ class Rules(QWidget):
         layout.addWidget(self.fold)
 
     def _edit(self, change: Change, value: object) -> None:
-        world = change(self._studio.world, value)
-        if world != self._studio.world or self._studio.document.is_previewing:
-            self._studio.edit(tr("Change the rules"), world)
+        world = change(self._session.world, value)
+        if world != self._session.world or self._session.document.is_previewing:
+            self._session.edit(tr("Change the rules"), world)
 
     def _toggle_action(self, toggled: Action) -> None:
         """A new action goes last, so that the others keep their numbers."""
-        actions = self._studio.world.rules.actions
+        actions = self._session.world.rules.actions
         kept = tuple(each for each in actions if each != toggled) if toggled in actions else (*actions, toggled)
         self._edit(_rule("actions"), kept or actions)
-        self.pad.show_actions(ACTIONS, self._studio.world.rules.actions)
+        self.pad.show_actions(ACTIONS, self._session.world.rules.actions)
 
     def _refresh(self) -> None:
-        world = self._studio.world
+        world = self._session.world
         if (shown := Preset(world.gamma, world.rules, world.rewards)) == self._shown:
             return
         self._shown = shown

@@ -9,14 +9,14 @@ from PySide6.QtWidgets import QFrame, QLabel, QScrollArea, QSizePolicy, QStacked
 
 from engine.language import later, tr
 from engine.view import Panel
-from gui.actions import action, button_for
 from gui.panels.drive import Drive
 from gui.panels.inspector import Inspector
 from gui.panels.method import Method, MethodHeader
 from gui.panels.page import Page
 from gui.panels.rules import Rules
-from gui.studio import Studio
-from gui.widgets import column, menu_button, row
+from gui.state.studio import Studio
+from gui.widgets.actions import action, button_for
+from gui.widgets.layouts import column, menu_button, row
 from gui.words import rules_summary
 
 _TABS: dict[Panel, str] = {
@@ -37,7 +37,7 @@ _THEORY: dict[Panel, str] = {
 class Setup(Page):
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio)
-        self.method, self.rules = Method(studio), Rules(studio)
+        self.method, self.rules = Method(studio), Rules(studio.session)
         self.column.addWidget(self.method)
         self.column.addWidget(self.rules)
         self.column.addStretch()
@@ -54,7 +54,7 @@ class Side(QWidget):
         self.summary.setAccessibleName(tr("Rules"))
         self.summary.setMinimumHeight(2 * self.summary.fontMetrics().lineSpacing())
         self.tabs = {
-            panel: action(window, tr(title), partial(studio.set_view, panel=panel), f"Ctrl+{key}")
+            panel: action(window, tr(title), partial(studio.display.set_view, panel=panel), f"Ctrl+{key}")
             for key, (panel, title) in enumerate((_TABS | _THEORY).items(), 1)
         }
         group = QActionGroup(self)
@@ -75,9 +75,9 @@ class Side(QWidget):
         rule = QFrame(frameShape=QFrame.Shape.HLine, frameShadow=QFrame.Shadow.Sunken)
         for widget in (self.header, self.summary, self._tab_row, rule, self._stack):
             layout.addWidget(widget, widget is self._stack)
-        studio.view_changed.connect(self.show_panel)
-        studio.world_changed.connect(self._show_rules)
-        studio.presenting_changed.connect(self._present)
+        studio.display.view_changed.connect(self.show_panel)
+        studio.session.world_changed.connect(self._show_rules)
+        studio.display.presenting_changed.connect(self._present)
         self._show_rules()
         self._present()
 
@@ -96,7 +96,7 @@ class Side(QWidget):
         return page
 
     def show_panel(self) -> None:
-        panel = self._studio.view.panel
+        panel = self._studio.display.view.panel
         self.page(panel)
         self._stack.setCurrentWidget(self._areas[panel])
         self.tabs[panel].setChecked(True)
@@ -104,9 +104,9 @@ class Side(QWidget):
 
     def _show_rules(self) -> None:
         # Chinese would otherwise break in the middle of a word.
-        parts = rules_summary(self._studio.world).split(" · ")
+        parts = rules_summary(self._studio.session.world).split(" · ")
         self.summary.setText(" · ".join(f"<nobr>{part}</nobr>" for part in parts))
 
     def _present(self) -> None:
         for widget in (self.header, self.summary, self._tab_row):
-            widget.setHidden(self._studio.is_presenting)
+            widget.setHidden(self._studio.display.is_presenting)

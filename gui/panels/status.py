@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
 from engine.language import tr
 from gui.canvas.canvas import PRESENTATION_SCALE
-from gui.studio import Studio
-from gui.theme import font_of
-from gui.widgets import row, text_label
+from gui.state.studio import Studio
+from gui.widgets.layouts import row, text_label
+from gui.widgets.theme import font_of
 from gui.words import with_places
 
 Tone = Literal["faint", "good", "warning"]
@@ -20,7 +20,7 @@ _NOTICEABLE = 150
 
 def standing(studio: Studio, is_waiting: bool) -> tuple[str, Tone, str]:
     """A few words, their tone, and the full message if the user must see it."""
-    runner, snapshot, timeline = studio.runner, studio.snapshot, studio.runner.timeline
+    runner, snapshot, timeline = studio.runner, studio.session.snapshot, studio.runner.timeline
     if runner.report.error and runner.is_current:
         return (
             tr("Cannot run"),
@@ -52,7 +52,7 @@ def standing(studio: Studio, is_waiting: bool) -> tuple[str, Tone, str]:
         return tr("Paused at the step limit; Run goes on"), "faint", ""
     if timeline and timeline.edits and timeline.edits[-1]["ticks"] == timeline.furthest["ticks"]:
         return tr("Values from before the edit; Run carries on"), "warning", ""
-    ready = "" if studio.is_presenting else tr("Ready: press Run")
+    ready = "" if studio.display.is_presenting else tr("Ready: press Run")
     return tr("Paused") if timeline and timeline.furthest["ticks"] else ready, "faint", ""
 
 
@@ -74,14 +74,14 @@ class Status(QWidget):
         self._report = studio.runner.report
         self._waiting = QTimer(self, interval=_NOTICEABLE)
         self._waiting.timeout.connect(self._show)
-        for signal in (studio.shown, studio.view_changed, studio.presenting_changed):
+        for signal in (studio.session.shown, studio.display.view_changed, studio.display.presenting_changed):
             signal.connect(self._refresh)
-        studio.presenting_changed.connect(self._set_type)
+        studio.display.presenting_changed.connect(self._set_type)
         self._set_type()
         self._refresh()
 
     def _set_type(self) -> None:
-        size = 14 * (PRESENTATION_SCALE if self._studio.is_presenting else 1)
+        size = 14 * (PRESENTATION_SCALE if self._studio.display.is_presenting else 1)
         self.caption.setFont(font_of(size))
         self.verdict.setFont(font_of(size * 0.93, bold=True))
         self.message.setFont(font_of(size * 0.9))
@@ -97,8 +97,8 @@ class Status(QWidget):
             self._waiting.start()
 
     def _show(self, is_waiting: bool = True) -> None:
-        snapshot, (words, tone, message) = self._studio.snapshot, standing(self._studio, is_waiting)
-        view = self._studio.view
+        snapshot, (words, tone, message) = self._studio.session.snapshot, standing(self._studio, is_waiting)
+        view = self._studio.display.view
         if view.hides_values and not view.arrows and view.source != "run":
             snapshot, words = None, ""
         self.caption.setText(snapshot.caption if snapshot else "")

@@ -11,13 +11,13 @@ from engine.limits import MAX_REWARD
 from engine.world.layers import MAX_WIND, policy_chances, policy_code, wind_code, wind_parts
 from engine.world.rules import ACTIONS, Action
 from engine.world.world import Cell
-from gui.actions import action, button_for
 from gui.canvas.brush_marks import brush_icon
-from gui.canvas.kit import Brush, Kit, ToolName
-from gui.controls import NumberField
 from gui.panels.pad import Pad
-from gui.studio import Studio
-from gui.widgets import row, text_label
+from gui.state.paint_tools import Brush, PaintTools, ToolName
+from gui.state.studio import Studio
+from gui.widgets.actions import action, button_for
+from gui.widgets.controls import NumberField
+from gui.widgets.layouts import row, text_label
 from gui.words import CELL_NAMES, LAYER_NAMES
 
 _TOOLS: dict[ToolName, tuple[str, str, str]] = {
@@ -54,11 +54,11 @@ _RANGES: dict[Brush, tuple[str, float, float]] = {
 
 
 class Toolbox(QWidget):
-    def __init__(self, studio: Studio, kit: Kit, window: QWidget) -> None:
+    def __init__(self, studio: Studio, paint: PaintTools, window: QWidget) -> None:
         super().__init__()
-        self._studio, self._kit = studio, kit
+        self._studio, self._paint = studio, paint
         self.tools = {
-            tool: action(window, tr(name), partial(kit.take_tool, tool), key, image=image)
+            tool: action(window, tr(name), partial(paint.take_tool, tool), key, image=image)
             for tool, (name, key, image) in _TOOLS.items()
         }
         self.brushes = {brush: self._brush_action(window, brush) for brush in _BRUSHES}
@@ -80,8 +80,8 @@ class Toolbox(QWidget):
         layout.addWidget(self.pad, alignment=Qt.AlignmentFlag.AlignHCenter)
         layout.addStretch()
         self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Ignored)
-        kit.changed.connect(self._refresh)
-        studio.world_changed.connect(self._follow_actions)
+        paint.changed.connect(self._refresh)
+        studio.session.world_changed.connect(self._follow_actions)
         self._refresh()
 
     def sizeHint(self) -> QSize:
@@ -89,16 +89,16 @@ class Toolbox(QWidget):
 
     def _brush_action(self, window: QWidget, brush: Brush) -> QAction:
         name = CELL_NAMES[brush] if isinstance(brush, Cell) else LAYER_NAMES[brush]
-        made = action(window, tr(name), partial(self._kit.take_brush, brush), _BRUSHES[brush][0])
+        item = action(window, tr(name), partial(self._paint.take_brush, brush), _BRUSHES[brush][0])
         sample = (
             1.0
             if brush in ("slip", "reward")
             else wind_code(0, 2)
             if brush == "wind"
-            else self._kit.values.get(brush, 0)
+            else self._paint.values.get(brush, 0)
         )
-        made.setIcon(brush_icon(brush, sample, self._studio.theme))
-        return made
+        item.setIcon(brush_icon(brush, sample, self._studio.theme))
+        return item
 
     def _grid(self, actions: list[QAction], columns: int, with_text: bool) -> QGridLayout:
         grid, group = QGridLayout(), QActionGroup(self)
@@ -114,43 +114,43 @@ class Toolbox(QWidget):
         return grid
 
     def _follow_actions(self) -> None:
-        actions, values = self._studio.world.rules.actions, self._kit.values
+        actions, values = self._studio.session.world.rules.actions, self._paint.values
         if not set(policy_chances(values["policy"])) <= set(actions):
             values["policy"] = policy_code({actions[0]: 1.0})
-        if self._kit.brush == "policy":
+        if self._paint.brush == "policy":
             self._refresh()
 
     def _refresh(self) -> None:
-        kit = self._kit
-        self.tools[kit.tool].setChecked(True)
-        self.brushes[kit.brush].setChecked(True)
+        paint = self._paint
+        self.tools[paint.tool].setChecked(True)
+        self.brushes[paint.brush].setChecked(True)
         hints = {
             "select": tr("Click a cell to look into it. Drag a selection to move it."),
             "picker": tr("Click a cell to paint with what it holds."),
             "eraser": tr("Clears whole cells, or only the layer whose brush is chosen."),
         }
-        self._hint.setText(hints.get(kit.tool) or tr(_BRUSHES[kit.brush][1]))
-        shown = None if kit.tool in hints else kit.brush
+        self._hint.setText(hints.get(paint.tool) or tr(_BRUSHES[paint.brush][1]))
+        shown = None if paint.tool in hints else paint.brush
         self._caption.setText(tr(_RANGES[shown][0]) if shown in _RANGES else "")
         for brush, field in self.fields.items():
             field.setVisible(brush == shown)
-            field.show_value(wind_parts(kit.values[brush])[1] if brush == "wind" else kit.values[brush])
+            field.show_value(wind_parts(paint.values[brush])[1] if brush == "wind" else paint.values[brush])
         self.pad.setVisible(shown in ("wind", "policy"))
         if shown == "wind":
-            self.pad.show_actions(ACTIONS[:4], [ACTIONS[wind_parts(kit.values["wind"])[0]]])
+            self.pad.show_actions(ACTIONS[:4], [ACTIONS[wind_parts(paint.values["wind"])[0]]])
         else:
-            self.pad.show_actions(self._studio.world.rules.actions, policy_chances(kit.values["policy"]))
+            self.pad.show_actions(self._studio.session.world.rules.actions, policy_chances(paint.values["policy"]))
 
     def _on_number(self, value: float) -> None:
-        kit = self._kit
+        paint = self._paint
         brush = next(brush for brush, field in self.fields.items() if field is self.sender())
-        kit.values[brush] = wind_code(wind_parts(kit.values[brush])[0], int(value)) if brush == "wind" else value
+        paint.values[brush] = wind_code(wind_parts(paint.values[brush])[0], int(value)) if brush == "wind" else value
 
     def _on_pad(self, pressed: Action) -> None:
-        kit = self._kit
-        if kit.brush == "wind":
-            kit.set_value(wind_code(ACTIONS.index(pressed), wind_parts(kit.values["wind"])[1]))
+        paint = self._paint
+        if paint.brush == "wind":
+            paint.set_value(wind_code(ACTIONS.index(pressed), wind_parts(paint.values["wind"])[1]))
             return
         mixes = QApplication.keyboardModifiers() & Qt.KeyboardModifier.ShiftModifier
-        chosen = (set(policy_chances(kit.values["policy"])) ^ {pressed} if mixes else None) or {pressed}
-        kit.set_value(policy_code(dict.fromkeys(chosen, 1 / len(chosen))))
+        chosen = (set(policy_chances(paint.values["policy"])) ^ {pressed} if mixes else None) or {pressed}
+        paint.set_value(policy_code(dict.fromkeys(chosen, 1 / len(chosen))))

@@ -1,4 +1,4 @@
-"""Run, pause, step, speed and the timeline."""
+"""The transport of the main window's run."""
 
 from collections.abc import Callable
 
@@ -8,17 +8,13 @@ from PySide6.QtWidgets import QPushButton, QStyle, QWidget
 
 from engine.algorithms.core.records import Unit
 from engine.language import tr
-from engine.runs.player import FLAT_OUT
-from gui.actions import action, button_for, set_keys
-from gui.canvas.frame import pen
-from gui.controls import Choice, Slider
-from gui.studio import Studio
-from gui.theme import icon
-from gui.widgets import described, row, text_label
+from gui.state.studio import Studio
+from gui.widgets.actions import set_keys
+from gui.widgets.controls import Choice, Slider
+from gui.widgets.layouts import described
+from gui.widgets.pens import pen
+from gui.widgets.transport_bar import FINEST, TransportBar
 from gui.words import counts_text
-
-RATES = (1, 2, 5, 10, 30, 100, 1_000, 10_000, 100_000, FLAT_OUT)
-_FINEST = 10_000
 
 
 class TimelineSlider(Slider):
@@ -42,7 +38,7 @@ class TimelineSlider(Slider):
         furthest = timeline.furthest[axis] if timeline else 0
         if not self.isSliderDown():
             with QSignalBlocker(self):
-                self.setMaximum(min(furthest, _FINEST))
+                self.setMaximum(min(furthest, FINEST))
             self.show_value(moment.counts[axis] * self.maximum() // furthest if moment and furthest else 0)
         self.setEnabled(furthest > 0)
         self.update()
@@ -65,68 +61,44 @@ class TimelineSlider(Slider):
                 painter.drawLine(QLineF(x_of(0), middle, x_of(timeline.earliest[axis]), middle))
 
 
-class Transport(QWidget):
+class Transport(TransportBar):
+    timeline: TimelineSlider
+
     def __init__(self, studio: Studio, window: QWidget) -> None:
-        super().__init__()
-        self._studio, runner = studio, studio.runner
+        super().__init__(window, TimelineSlider(studio))
+        self._studio = studio
+        runner = studio.runner
         # A lesson sets this. It gets +1 or -1 for a clicker's button, and says whether it has dealt with it.
         self.clicker: Callable[[int], bool] | None = None
-        self.reset = action(window, tr("Reset"), self._reset, "Home", image="skip-backward")
-        self.back = action(window, tr("Step back"), self._back, image="step-backward")
-        self.play = action(window, tr("Run"), self._toggle, "Return", "Enter", image="play")
-        self.step = action(window, tr("Step"), self._step, image="step-forward")
-        self.finish = action(window, tr("Run to the end"), self._finish, "End", image="skip-forward")
-        self.faster = action(window, tr("Faster"), lambda: self.speed.setValue(self.speed.value() + 1), "]")
-        self.slower = action(window, tr("Slower"), lambda: self.speed.setValue(self.speed.value() - 1), "[")
-        action(window, tr("Step"), lambda: self._click(1), "PgDown")
-        action(window, tr("Step back"), lambda: self._click(-1), "PgUp")
-
         self.unit = Choice(tr("Step size"), {}, tr("How much one Step does."))
         self.unit.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
         self.unit.picked.connect(self._on_unit)
-        self.speed = Slider(tr("Speed"), len(RATES) - 1, tr("Speed") + " ([ ])")
-        self.speed.setFixedWidth(80)
-        self.speed.valueChanged.connect(self._on_speed)
-        self._rate, self.counter = text_label(wraps=False), text_label(wraps=False)
-        self._rate.setFixedWidth(66)
-        self.counter.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.counter.setMinimumWidth(90)
-        self.timeline = TimelineSlider(studio)
-        self.restart = described(
-            QPushButton(tr("Restart")), tr("Restart"), tr("Run the edited world from the beginning.")
-        )
+        tip = tr("Run the edited world from the beginning.")
+        self.restart = described(QPushButton(tr("Restart")), tr("Restart"), tip)
         self.restart.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.restart.clicked.connect(self._restart)
-        self.buttons = {
-            each: button_for(each, each is self.play)
-            for each in (self.reset, self.back, self.play, self.step, self.finish)
-        }
-        self.buttons[self.play].setFixedWidth(76)
-        self.buttons[self.play].setAutoRaise(False)
-        layout = row(
-            *self.buttons.values(), self.unit, self.speed, self._rate, self.timeline, self.counter, self.restart
-        )
-        layout.setStretchFactor(self.timeline, 1)
-        layout.setContentsMargins(4, 3, 4, 0)
-        self.setLayout(layout)
+        self.row.insertWidget(len(self.moves), self.unit)
+        self.row.addWidget(self.restart)
+        self.row.setContentsMargins(4, 3, 4, 0)
         runner.chosen.connect(self._show_pace)
         runner.reported.connect(self._refresh)
-        studio.view_changed.connect(self._set_keys)
+        studio.display.view_changed.connect(self._set_keys)
         self._set_keys()
         self._show_pace()
         self._refresh()
 
     def _set_keys(self) -> None:
         """The arrows belong to the agent while it is being driven."""
-        is_driving = self._studio.view.panel == "drive"
+        is_driving = self._studio.display.view.panel == "drive"
         set_keys(self.step, *["Right"][is_driving:])
         set_keys(self.back, *["Left"][is_driving:])
 
     def _show_run(self) -> None:
-        self._studio.show_instead(None)
-        self._studio.set_view(source="run")
+        self._studio.session.show_instead(None)
+        self._studio.display.set_view(source="run")
 
-    def _toggle(self) -> None:
+    def on_play(self) -> None:
         runner = self._studio.runner
         self._show_run()
         if self._studio.runner.is_working:
@@ -138,50 +110,42 @@ class Transport(QWidget):
             runner.restart()
         runner.play()
 
-    def _step(self) -> None:
+    def on_step(self, direction: int) -> None:
         self._show_run()
-        self._studio.runner.step()
+        self._studio.runner.step() if direction > 0 else self._studio.runner.step_back()
 
-    def _back(self) -> None:
-        self._show_run()
-        self._studio.runner.step_back()
-
-    def _finish(self) -> None:
+    def on_finish(self) -> None:
         self._show_run()
         self._studio.runner.finish()
 
-    def _reset(self) -> None:
+    def on_reset(self) -> None:
         self._show_run()
         self._studio.runner.restart()
 
     def _restart(self) -> None:
-        self._reset()
+        self.on_reset()
         self._studio.runner.play()
 
-    def _click(self, direction: int) -> None:
+    def on_clicker(self, direction: int) -> None:
         # In Drive a step would take the agent out of the user's hands.
-        if not (self.clicker and self.clicker(direction)) and self._studio.view.panel != "drive":
-            self._step() if direction > 0 else self._back()
+        if not (self.clicker and self.clicker(direction)) and self._studio.display.view.panel != "drive":
+            self.on_step(direction)
 
     def _on_unit(self, unit: Unit) -> None:
         self._studio.runner.set_pace(unit, self._studio.runner.rate)
 
-    def _on_speed(self, index: int) -> None:
-        self._studio.runner.set_pace(self._studio.runner.unit, RATES[index])
+    def on_rate(self, rate: float) -> None:
+        self._studio.runner.set_pace(self._studio.runner.unit, rate)
 
     def _show_pace(self) -> None:
         runner = self._studio.runner
         self.unit.set_options({unit: tr(name) for unit, name in runner.algorithm.step_sizes.items()})
         self.unit.show_value(runner.unit)
-        self.speed.show_value(sum(rate < runner.rate for rate in RATES))
-        self._rate.setText(tr("flat out") if runner.rate == FLAT_OUT else tr("{rate:,.0f}/s", rate=runner.rate))
+        self.show_rate(runner.rate)
 
     def _refresh(self) -> None:
-        runner, text = self._studio.runner, tr("Pause") if self._studio.runner.is_working else tr("Run")
-        if text != self.play.text():
-            self.play.setText(text)
-            self.play.setIcon(icon("pause" if self._studio.runner.is_working else "play"))
-            set_keys(self.play, "Return", "Enter")
+        runner = self._studio.runner
+        self.show_playing(runner.is_working)
         self.timeline.refresh()
         moment, edits = runner.snapshot and runner.snapshot.moment, runner.timeline.edits if runner.timeline else []
         parts = [counts_text(moment)] if moment else []

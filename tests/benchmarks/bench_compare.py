@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QApplication
 from engine.comparisons.file import ready_made
 from engine.comparisons.seeds import compiled, run_seeds
 from engine.runs.run import Run
-from gui.app import share_the_gil
-from gui.compare.feature import comparing
+from gui.features.compare.feature import comparing
+from gui.shell.app import share_the_gil
 from tests.benchmarks.bench_window import pause, program
 from tests.benchmarks.table import Row, best_seconds
 
@@ -28,9 +28,9 @@ def _in_the_window(comparison):
         for _ in range(5):
             began = last = time.perf_counter()
             owner.open(comparison)
-            bench, stall = owner.window.bench, 0
-            bench.playback.toggle()
-            while bench.sampling.is_running:
+            document, stall = owner.window.document, 0
+            document.playback.toggle()
+            while document.sampling.is_running:
                 pause(0.001)
                 stall, last = max(stall, time.perf_counter() - last), time.perf_counter()
             owner.window.repaint()

@@ -42,7 +42,7 @@ def rows():
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     from PySide6.QtWidgets import QApplication
 
-    from tests.gui.test_explain import stormy_world
+    from tests.gui.features.test_explain import stormy_world
 
     _application = QApplication.instance() or QApplication([])
     for name, world, target in (

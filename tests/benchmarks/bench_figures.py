@@ -17,7 +17,7 @@ from gui.figures.animation import Film, save_animation
 from gui.figures.grid import grid_figure
 from gui.figures.output import save_figure
 from gui.figures.storyboard import Replay
-from gui.theme import load_fonts
+from gui.widgets.theme import load_fonts
 from tests.benchmarks.table import Row, best_seconds
 
 

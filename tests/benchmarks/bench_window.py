@@ -24,7 +24,7 @@ from PySide6.QtWidgets import QApplication
 from engine.files.examples import example
 from engine.files.opened import SavedRun
 from engine.runs import warm_up
-from engine.runs.player import FLAT_OUT
+from engine.runs.pacing import FLAT_OUT
 from engine.runs.run import Run
 from engine.runs.snapshot import snapshot_of_run
 from engine.view import View
@@ -32,10 +32,10 @@ from engine.world import edits
 from engine.world.generators import GENERATORS
 from engine.world.rules import Rewards, Rules
 from engine.world.world import World
-from gui import preferences
-from gui.app import Application, share_the_gil
 from gui.canvas.grid_view import GridView
 from gui.canvas.scene import Scene
+from gui.shell.app import Application, share_the_gil
+from gui.state import preferences
 from tests.benchmarks.table import Row, best_seconds
 from tests.gui.user import User
 
@@ -58,15 +58,15 @@ import main
 from PySide6.QtWidgets import QApplication
 
 def watch(qt):
-    import gui.app
+    import gui.shell.app
     qt.processEvents()
     if sys.argv[1] == "launch":
         os._exit(0)
-    (window,) = [each for each in qt.topLevelWidgets() if isinstance(each, gui.app.MainWindow)]
+    (window,) = [each for each in qt.topLevelWidgets() if isinstance(each, gui.shell.app.MainWindow)]
     window.transport.step.trigger()
     began = last = time.perf_counter()
     stall = 0
-    while not (window.studio.snapshot and window.studio.snapshot.moment.counts["sweeps"]):
+    while not (window.studio.session.snapshot and window.studio.session.snapshot.moment.counts["sweeps"]):
         time.sleep(0.002)
         qt.processEvents()
         stall, last = max(stall, time.perf_counter() - last), time.perf_counter()
@@ -208,7 +208,9 @@ def smoothness(user, side):
     user.mouse("release", (1, 1)).rest()
     zooming = frame_times(lambda index: canvas.zoom(1.08 if index < 60 else 1 / 1.08))
     canvas.camera.fit()
-    user.open(replace(user.studio.world, gamma=0.9999), SavedRun("q-learning" if side < 100 else "value-iteration"))
+    user.open(
+        replace(user.studio.session.world, gamma=0.9999), SavedRun("q-learning" if side < 100 else "value-iteration")
+    )
     runner.set_pace(runner.unit, 100 if side < 100 else FLAT_OUT)
     runner.play()
     running = frame_times(lambda _: None)
@@ -228,16 +230,18 @@ def edit_rows(user):
     user.open(generated("Rooms", 1000)).focus()
     studio = user.studio
     acts = {
-        "fill": lambda: user.keys("7", "F").drag(tuple(np.argwhere(studio.world.cells == 0)[0].tolist())),
+        "fill": lambda: user.keys("7", "F").drag(tuple(np.argwhere(studio.session.world.cells == 0)[0].tolist())),
         "undo": lambda: user.keys("Ctrl+Z"),
-        "resize": lambda: studio.edit("", edits.resize(studio.world, studio.world.shape[0] - 1, 999)),
+        "resize": lambda: studio.session.edit(
+            "", edits.resize(studio.session.world, studio.session.world.shape[0] - 1, 999)
+        ),
     }
     quickest = dict.fromkeys(acts, np.inf)
     for _ in range(2):
         for name, act in acts.items():
-            before = studio.world
+            before = studio.session.world
             quickest[name] = min(quickest[name], *frame_times(lambda _, act=act: act(), 1))
-            assert studio.world is not before, name
+            assert studio.session.world is not before, name
             user.rest()
     user.keys("1", "B")
     for name, seconds in quickest.items():
@@ -246,10 +250,10 @@ def edit_rows(user):
 
 def stroke_row(user):
     user.open(generated("Random obstacles", 50, 0.95))
-    user.studio.set_view(source="optimum")
+    user.studio.display.set_view(source="optimum")
     user.rest()
     times = []
-    for cell in np.argwhere(user.studio.world.cells == 0)[::40].tolist():
+    for cell in np.argwhere(user.studio.session.world.cells == 0)[::40].tolist():
         started = time.perf_counter()
         user.drag(tuple(cell))
         while not user.studio.runner.is_current:
@@ -257,7 +261,7 @@ def stroke_row(user):
         QApplication.processEvents()
         times.append(time.perf_counter() - started)
         pause(0.02)
-    user.studio.set_view(source="run")
+    user.studio.display.set_view(source="run")
     return Row(
         "stroke to arrows, live optimum, 50x50 (median)", "a 60 Hz frame", 1000 * np.median(times), 16.7, "ms", False
     )

@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QApplication
 
 from engine.language import set_language
 from engine.runs import warm_up
-from gui import preferences
-from gui.app import Application
+from gui.shell.app import Application
+from gui.state import preferences
 from tests.gui.user import User
 
 

@@ -4,7 +4,7 @@ import random
 
 import numpy as np
 from PySide6.QtCore import QPoint, QPointF, Qt, QTimer
-from PySide6.QtGui import QWheelEvent
+from PySide6.QtGui import QKeySequence, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QMessageBox
 
@@ -13,9 +13,11 @@ from engine.algorithms.core.targets import PAINTED_POLICY
 from engine.algorithms.planning.planner import Planner
 from engine.exact.solver import evaluate, solve
 from engine.files.examples import examples
+from engine.lessons.course import course
 from engine.mdp.compiler import compile_world
-from gui.controls import Choice, NumberField, Slider
-from gui.dialogs.forms import FormDialog
+from gui.features.compare.feature import comparing
+from gui.widgets.controls import Choice, NumberField, Slider
+from gui.widgets.forms import FormDialog
 from tests.gui.user import LEFT, PLAIN, RIGHT, choosing_file
 
 KEYS = [
@@ -25,6 +27,7 @@ KEYS = [
     *["Ctrl+Right", "Ctrl+Shift+Down", "Alt+Left", "Alt+Up", "S", "R", "Ctrl+1", "Ctrl+1", "Ctrl+1", "Ctrl+1"],
     *[f"Ctrl+{digit}" for digit in range(2, 10)],
 ]
+COMPARING_KEYS = ["Return", "Right", "Left", "End", "Home", "]", "[", "Ctrl+S", "Ctrl+M", "Ctrl+0"]
 NUMBERS = ["0", "1", "0.5", "2/3", "-3", "0.99", "7", "12", "", "x", "1e400", "nan", "-0.04"]
 
 
@@ -33,6 +36,7 @@ class Monkey:
         self.launch, self.folder, self.random, self.algorithms = launch, folder, random.Random(seed), algorithms
         self.user = launch()
         self.checks = 0
+        self.entered = set()
         self.acts = {
             self.paint: 300,
             self.press_key: 400,
@@ -43,7 +47,9 @@ class Monkey:
             self.switch_algorithm: 25,
             self.use_file: 14,
             self.open_example: 6,
-            self.present: 3,
+            self.present: 6,
+            self.use_lesson: 14,
+            self.compare: 4,
             self.restyle: 0.5,
             self.close_and_reopen: 0.5,
         }
@@ -83,7 +89,7 @@ class Monkey:
 
     def cell(self):
         """Now and then off the map."""
-        return tuple(self.random.randrange(-1, side + 1) for side in self.user.studio.world.shape)
+        return tuple(self.random.randrange(-1, side + 1) for side in self.user.studio.session.world.shape)
 
     def paint(self):
         cells = [self.cell() for _ in range(self.random.randint(1, 3))]
@@ -101,13 +107,13 @@ class Monkey:
         self.user.window.canvas.setFocus()
         self.user.keys(self.random.choice(KEYS))
 
-    def click_control(self):
-        window = self.user.window
+    def click_control(self, window=None):
+        window = window or self.user.window
         kinds = (QAbstractButton, Slider, NumberField, Choice)
         controls = [
             each for kind in kinds for each in window.findChildren(kind) if each.isVisible() and each.isEnabled()
         ]
-        if not controls or (control := self.random.choice(controls)) is window.side.header.algorithm:
+        if not controls or (control := self.random.choice(controls)) is self.user.window.side.header.algorithm:
             return
         if isinstance(control, NumberField):
             self.user.type_into(control, self.random.choice(NUMBERS))
@@ -138,7 +144,7 @@ class Monkey:
         QApplication.sendEvent(canvas, event)
 
     def switch_algorithm(self):
-        if not self.user.studio.is_presenting:
+        if not self.user.studio.display.is_presenting:
             self.user.pick(self.user.window.side.header.algorithm, self.random.choice(self.algorithms))
 
     def use_file(self):
@@ -149,7 +155,30 @@ class Monkey:
         self.user.window.files.open_example(self.random.choice(examples()).key)
 
     def present(self):
-        self.user.studio.present(self.random.random() < 0.2)
+        if self.user.studio.display.is_presenting or self.random.random() < 0.4:
+            self.user.focus().keys("F5")
+            self.entered.add("presentation")
+
+    def use_lesson(self):
+        """Opens one, turns its pages, makes a page, or leaves it."""
+        self.user.focus()
+        if self.random.random() < 0.3:
+            self.random.choice(self.user.window.menus["lessons"].actions()[: len(course())]).trigger()
+            self.entered.add("lesson")
+        self.user.keys(*self.random.choice([["PgDown"] * 4, ["PgDown", "PgUp"], ["Ctrl+L"], ["Ctrl+Shift+L"]]))
+
+    def compare(self):
+        self.user.focus().keys("Ctrl+M")
+        if (window := comparing(self.user.studio).window) and window.isVisible():
+            self.entered.add("comparison")
+            for _ in range(12):
+                window.activateWindow()
+                QTest.qWait(5)
+                if self.random.random() < 0.4:
+                    self.click_control(window)
+                else:
+                    QTest.keySequence(window.grids, QKeySequence(self.random.choice(COMPARING_KEYS)))
+            window.close()
 
     def restyle(self):
         old = self.user.window
@@ -166,7 +195,7 @@ class Monkey:
     def check_at_rest(self):
         """The values on screen belong to the world on screen."""
         studio, runner = self.user.studio, self.user.studio.runner
-        if isinstance(runner.algorithm, Planner) and studio.world.gamma < 0.995 and self.random.random() < 0.5:
+        if isinstance(runner.algorithm, Planner) and studio.session.world.gamma < 0.995 and self.random.random() < 0.5:
             runner.finish()
         else:
             runner.pause()
@@ -174,14 +203,14 @@ class Monkey:
         if (snapshot := runner.snapshot) is None:
             assert runner.problem
             return
-        assert snapshot.world.acts_as(studio.world)
-        assert self.user.window.canvas.scene.snapshot is studio.snapshot
-        assert self.user.window.canvas.scene.world is studio.world
-        view, moment = studio.view, snapshot.moment
+        assert snapshot.world.acts_as(studio.session.world)
+        assert self.user.window.canvas.scene.snapshot is studio.session.snapshot
+        assert self.user.window.canvas.scene.world is studio.session.world
+        view, moment = studio.display.view, snapshot.moment
         assert (moment is None) == (view.source != "run")
         if snapshot.status == "converged" and (isinstance(runner.algorithm, Planner) if moment else not view.epsilon):
-            mdp = compile_world(studio.world)
+            mdp = compile_world(studio.session.world)
             predicts = (moment.algorithm.aim == PAINTED_POLICY) if moment else view.source == "painted-policy"
-            exact = evaluate(mdp, studio.world.painted_policy()) if predicts else solve(mdp)
+            exact = evaluate(mdp, studio.session.world.painted_policy()) if predicts else solve(mdp)
             np.testing.assert_allclose(snapshot.values, exact.values, atol=2.1e-6)
             self.checks += 1

@@ -31,16 +31,16 @@ def run_flat_out(user):
 
 
 def test_paint_run_undo_and_export(user, tmp_path):
-    opening = user.studio.world
+    opening = user.studio.session.world
     user.drag((2, 3), (2, 4))
-    assert (user.studio.world.cells[2, 3:] == Cell.WALL).all()
+    assert (user.studio.session.world.cells[2, 3:] == Cell.WALL).all()
     run_flat_out(user)
     assert user.window.status.verdict.text() == "Converged"
-    np.testing.assert_allclose(user.values, optimum(user.studio.world), atol=2e-6)
+    np.testing.assert_allclose(user.values, optimum(user.studio.session.world), atol=2e-6)
     assert user.values[1, 4] < FIGURE[1][4] - 0.5
 
     user.keys("Ctrl+Z").rest()
-    assert user.studio.world == opening
+    assert user.studio.session.world == opening
     np.testing.assert_allclose(user.values, FIGURE, atol=0.051)
     assert "edited at" in user.window.transport.counter.text()
 

@@ -28,7 +28,7 @@ def test_a_monkey_finds_no_fault(launch, tmp_path):
         print(f"{memory[-1]:.0f} MB, {len(QApplication.allWidgets())} widgets, {monkey.checks} exact checks")
         assert threading.active_count() <= threads + 6
         assert len(QApplication.allWidgets()) < widgets + 1500
-    assert monkey.checks
+    assert monkey.checks and monkey.entered == {"lesson", "comparison", "presentation"}
     # A short run is still loading kernels at its end.
     if ACTIONS >= 50_000:
         assert min(memory[-2:]) < max(memory[2:5]) + 50

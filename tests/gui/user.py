@@ -55,7 +55,7 @@ class User:
 
     @property
     def values(self):
-        snapshot = self.studio.snapshot
+        snapshot = self.studio.session.snapshot
         return snapshot.mdp.space.grid(snapshot.values)
 
     def focus(self):
@@ -77,10 +77,10 @@ class User:
             return self.wait_until(lambda: runner.is_resting)
         except self.qtbot.TimeoutError as error:
             world, counts = (
-                self.studio.world,
+                self.studio.session.world,
                 runner.snapshot and runner.snapshot.moment and runner.snapshot.moment.counts,
             )
-            error.add_note(f"{runner.saved_run} {counts} {self.studio.view} {world} behind: {runner.is_behind}")
+            error.add_note(f"{runner.saved_run} {counts} {self.studio.display.view} {world} behind: {runner.is_behind}")
             raise
 
     def quit(self):
@@ -94,7 +94,7 @@ class User:
             self.application = self.studio = None
 
     def open(self, world, run=None):
-        self.studio.open(Opened(world, run))
+        self.studio.session.open(Opened(world, run))
         return self.rest()
 
     def keys(self, *sequences):

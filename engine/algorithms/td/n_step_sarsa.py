@@ -40,16 +40,16 @@ def store(agent: Agent, own: Arrays, move: Record) -> None:
 
 def updates_due(agent: Agent, own: Arrays, move: Record) -> int:
     """When an episode is over, its last moves are updated from fewer than n rewards."""
-    n, made = len(own.last_moves), move.t + 1
-    return int(min(n, made) if ends_episode(move) else made >= n)
+    n, moves_made = len(own.last_moves), move.t + 1
+    return int(min(n, moves_made) if ends_episode(move) else moves_made >= n)
 
 
 def learn(agent: Agent, own: Arrays, move: Record) -> None:
-    n, made = len(own.last_moves), move.t + 1
+    n, moves_made = len(own.last_moves), move.t + 1
     if agent.clock.cursor == 0:
         choose_next(agent, own, move)
-    first = max(made - n, 0) + agent.clock.cursor
-    rewards, discount = discounted_rewards(agent, own.last_moves, first, made)
+    first = max(moves_made - n, 0) + agent.clock.cursor
+    rewards, discount = discounted_rewards(agent, own.last_moves, first, moves_made)
     oldest = own.last_moves[first % n]
     sample = Sample(rewards, move.s_next, 0.0 if move.terminated else discount, 0.0)
     apply_update(agent, own, Tick.LEARN, oldest, sample).step = step_of(agent, oldest)

@@ -13,7 +13,8 @@ from engine.mdp.model import BUMP, CLIFF, GUST, SLIP, TELEPORT
 from engine.runs.snapshot import Moment
 from engine.world.rules import OFFSET
 from gui.canvas import marks
-from gui.canvas.frame import Frame, faded, pen
+from gui.canvas.frame import Frame
+from gui.widgets.pens import faded, pen
 
 _TRAIL = 16
 _SMALLEST_AGENT = 30  # as the side of its cell

@@ -11,8 +11,9 @@ from engine.language import tr
 from engine.world.layers import policy_rows
 from engine.world.rules import Action
 from gui.canvas import marks
-from gui.canvas.frame import INKS, SMALLEST_FOR_ARROWS, SMALLEST_FOR_NUMBERS, Frame, faded, groups, pen
+from gui.canvas.frame import INKS, SMALLEST_FOR_ARROWS, SMALLEST_FOR_NUMBERS, Frame, groups
 from gui.canvas.layers.values import shows_numbers, shows_wedge_numbers
+from gui.widgets.pens import faded, pen
 
 Chances = tuple[tuple[Action, float], ...]
 

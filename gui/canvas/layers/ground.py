@@ -10,7 +10,8 @@ from engine.world.edits import Area
 from engine.world.world import Cell
 from gui.canvas import marks
 from gui.canvas.colours import is_dark, packed
-from gui.canvas.frame import SMALLEST_FOR_MARKS, Frame, faded, pen
+from gui.canvas.frame import SMALLEST_FOR_MARKS, Frame
+from gui.widgets.pens import faded, pen
 
 _TINT = 0.22
 

@@ -5,9 +5,10 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QLinearGradient
 
 from engine.language import later, tr
-from gui.canvas.frame import Frame, pen
-from gui.theme import font_of
-from gui.words import number
+from gui.canvas.frame import Frame
+from gui.widgets.numbers import number
+from gui.widgets.pens import pen
+from gui.widgets.theme import font_of
 
 _HEAT_TITLES = {"values": "v(s)", "q": "q(s,a)", "error": later("error"), "visits": later("visits")}
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter

@@ -7,9 +7,10 @@ from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPainterPath
 from engine.language import tr
 from engine.world.world import Cell
 from gui.canvas import marks
-from gui.canvas.frame import SMALLEST_FOR_MARKS, SMALLEST_FOR_NUMBERS, Frame, faded, groups, pen
-from gui.theme import font_of
-from gui.words import number
+from gui.canvas.frame import SMALLEST_FOR_MARKS, SMALLEST_FOR_NUMBERS, Frame, groups
+from gui.widgets.numbers import number
+from gui.widgets.pens import faded, pen
+from gui.widgets.theme import font_of
 
 _SMALLEST_FOR_REWARDS = 40
 _BEACONS, _BEACON_SIZE = 12, 14

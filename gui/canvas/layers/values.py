@@ -9,8 +9,9 @@ from engine.world.rules import OFFSET, Action
 from engine.world.world import Cell
 from gui.canvas import marks
 from gui.canvas.colours import Scale, is_dark, packed
-from gui.canvas.frame import INKS, SMALLEST_FOR_ARROWS, SMALLEST_FOR_NUMBERS, Frame, groups, pen
-from gui.theme import font_of
+from gui.canvas.frame import INKS, SMALLEST_FOR_ARROWS, SMALLEST_FOR_NUMBERS, Frame, groups
+from gui.widgets.pens import pen
+from gui.widgets.theme import font_of
 
 _SMALLEST_TYPE = 9
 _LETTER_WIDTH = 0.53  # as a share of the type size

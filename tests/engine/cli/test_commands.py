@@ -173,7 +173,9 @@ def test_bad_input_gets_one_line_and_changes_nothing(arguments, cause, tmp_path,
 
 def test_no_command_opens_the_window_if_it_can(monkeypatch, saved):
     path, opened = saved(make(["SG"])), []
-    monkeypatch.setitem(sys.modules, "gui.app", types.SimpleNamespace(open_window=lambda it, _: opened.append(it) or 0))
+    monkeypatch.setitem(
+        sys.modules, "gui.shell.app", types.SimpleNamespace(open_window=lambda it, _: opened.append(it) or 0)
+    )
     monkeypatch.setattr("engine.runs.warm_up.begin_early", lambda: None)
     monkeypatch.setattr(main, "window_problem", lambda: None)
     assert (call()[0], call(path)[0], opened) == (0, 0, [None, path])

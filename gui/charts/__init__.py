@@ -1,0 +1,1 @@
+"""Curves on screen, and their axes."""

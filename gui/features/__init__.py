@@ -1,0 +1,1 @@
+"""What plugs into the window. None imports another."""

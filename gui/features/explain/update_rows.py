@@ -1,0 +1,146 @@
+"""The kernel's record of its last update, written out. Nothing here computes the update again."""
+
+from typing import Any
+
+from engine.algorithms.core.algorithm import Algorithm, LastUpdate, Wording
+from engine.algorithms.core.records import Tick
+from engine.arrays import Floats, Record
+from engine.language import tr
+from engine.mdp.equation import Equation
+from engine.runs.snapshot import Moment, Snapshot
+from engine.world.rules import ARROW, Position
+from engine.world.world import World
+from gui.features.explain.equation_rows import action_rows, value_rows
+from gui.features.explain.notation import arrows, difference, exact, factor, number, state_name, told_apart
+from gui.features.explain.sheet import Row, note
+
+
+def pseudocode_rows(algorithm: Algorithm[Any], *done: Tick) -> list[Row]:
+    return [
+        Row(text=tr(line.text), indent=line.indent, marked=any(did in line.when for did in done), wraps=True)
+        for line in algorithm.pseudocode
+    ]
+
+
+def update_rows(snapshot: Snapshot, moment: Moment, update: LastUpdate) -> list[Row]:
+    world, algorithm, record, equation = snapshot.world, moment.algorithm, update.record, update.equation
+    if equation is not None:
+        working = _improvement if record["kind"] == Tick.IMPROVE else _backup
+        return [*working(world, record, equation), *action_rows(world, equation)]
+    if record["kind"] != Tick.ACTOR:
+        return _learning(world, algorithm.wording, record)
+    if snapshot.steering is not None:
+        return _steering_step(snapshot, snapshot.steering, record)
+    return _policy_step(world, record, algorithm.wording)
+
+
+def _heading(entry: str, origin: str, cell: Position) -> Row:
+    return Row(tr("Last update: {entry}", entry=entry), "", origin, cell, strong=True, ruled=True)
+
+
+def _backup(world: World, record: Record, equation: Equation) -> list[Row]:
+    cell, old, target = equation.cell, record["old"], record["target"]
+    total, *parts = value_rows(world, equation)
+    return [
+        _heading(f"v({state_name(world, cell)})", "", cell),
+        Row(tr("Old value"), "", number(old), cell),
+        Row(tr("Target"), total.text, f"= {number(target)}", cell, wraps=True),
+        *parts,
+        _error(record),
+        Row(tr("Step size α"), "", number(record["alpha"])),
+        Row(tr("New value"), "", number(record["new"]), cell, strong=True, marked=True),
+    ]
+
+
+def _improvement(world: World, record: Record, equation: Equation) -> list[Row]:
+    cell, best = equation.cell, arrows(each.action for each in equation.best)
+    verdict = tr("changed") if record["new"] != record["old"] else tr("kept")
+    return [
+        _heading(f"π({state_name(world, cell)})", "", cell),
+        Row(tr("Old policy"), "Σ π q", f"= {number(record['old'])}", cell),
+        Row(tr("Best action"), f"{best}   q", f"= {number(equation.value)}", cell),
+        Row(tr("New policy"), f"{verdict}   Σ π q", f"= {number(record['new'])}", cell, 0, True, True),
+    ]
+
+
+def _learning(world: World, wording: Wording, record: Record) -> list[Row]:
+    cell, old, alpha = world.position(record["s"]), record["old"], record["alpha"]
+    state, arrow = state_name(world, cell), ARROW[world.rules.actions[record["a"]]]
+    rows = [
+        _heading(f"v({state})" if wording.entry == "v" else f"q({state}, {arrow})", _origin(record), cell),
+        Row(tr("Old value"), "", number(old), cell),
+        *_target(world, record, tr(wording.target)),
+    ]
+    if record["kind"] == Tick.SKIP:
+        why = tr("This visit only adds to the return. It is not the first of its kind, or it is too near the cut.")
+        return [*rows, Row(tr("New value"), tr("kept"), number(record["new"]), cell, 0, True, True), note(why)]
+    rows += [_error(record), Row(tr("Step size α"), "", number(alpha))]
+    new = Row(tr("New value"), "", number(record["new"]), cell, strong=True, marked=True)
+    if wording.is_interpolation:
+        error = difference(record["target"], old)
+        new = new._replace(text=f"{number(old)} + {number(alpha)} × {factor(error)}", result=f"= {new.result}")
+    return [*rows, new, note(tr(wording.note))] if wording.note else [*rows, new]
+
+
+def _steering_step(snapshot: Snapshot, steering: Floats, record: Record) -> list[Row]:
+    cell, area = snapshot.world.position(record["s"]), snapshot.area
+    state = state_name(snapshot.world, cell)
+    rows = [
+        _heading(f"μ({state})", _origin(record), cell),
+        Row(tr("Critic's value"), f"Q({state}, μ)", f"= {number(record['baseline'])}", cell),
+        Row(tr("Step size α"), "", number(record["alpha"])),
+    ]
+    if area.contains(cell):
+        x, y = steering[cell[0] - area.top, cell[1] - area.left]
+        parts = f"{'←' if x < 0 else '→'} {number(abs(x))}   {'↑' if y < 0 else '↓'} {number(abs(y))}"
+        rows.append(Row(tr("New steering"), "", parts, cell, strong=True, marked=True))
+    why = tr("The actor turns its vector μ toward a higher Q. The vector's two parts are the chances of those moves.")
+    return [*rows, note(why)]
+
+
+def _policy_step(world: World, record: Record, wording: Wording) -> list[Row]:
+    cell, target, baseline = world.position(record["s"]), record["target"], record["baseline"]
+    chance = f"π({ARROW[world.rules.actions[record['a']]]} | {state_name(world, cell)})"
+    advantage = f"{number(target)} − {factor(baseline)}", f"= {number(difference(target, baseline))}"
+    by_formula = Row(tr("Target"), wording.actor_target, number(target), cell)
+    judged = [by_formula] if wording.actor_target else _target(world, record, tr("Target"))
+    return [
+        _heading(chance, _origin(record), cell),
+        Row(tr("Old chance"), "", number(record["old"]), cell),
+        *judged,
+        Row(tr("Baseline"), "", number(baseline), cell),
+        Row(tr("Advantage"), *advantage),
+        Row(tr("Step size α"), "", number(record["alpha"])),
+        Row(tr("New chance"), "", number(record["new"]), cell, strong=True, marked=True),
+        note(tr("The actor takes a gradient step toward the actions of higher advantage.")),
+    ]
+
+
+def _origin(record: Record) -> str:
+    if record["step"] >= 0:
+        return tr("move {step:,}", step=record["step"] + 1)
+    return tr("planned") if record["kind"] == Tick.PLAN else tr("replayed")
+
+
+def _target(world: World, record: Record, label: str) -> list[Row]:
+    cell, target = world.position(record["s"]), number(record["target"])
+    if record["s_next"] < 0:
+        return [Row(label, tr("the critic's value"), target, cell)]
+    to = world.position(record["s_next"]) if record["s_next"] < world.cells.size else None
+    reward, discount, bootstrap = number(record["reward"]), record["discount"], record["bootstrap"]
+    # Nothing follows an ending, whatever a table holds for it.
+    ended = not discount and (to is None or not world.can_act[to])
+    weight = exact(discount) if discount == world.gamma else number(discount)
+    working = f"{reward} + 0" if ended else f"{reward} + {weight} × {factor(bootstrap)}"
+    reached = tr("s′ = {s}, where the episode ends") if ended else "s′ = {s}"
+    return [
+        Row(label, working, f"= {target}", to),
+        Row("", reached.format(s=state_name(world, to)), cell=to, indent=1, quiet=True),
+    ]
+
+
+def _error(record: Record) -> Row:
+    target, old = record["target"], record["old"]
+    first, second = told_apart(target, old)
+    working = f"{first} − ({second})" if old < 0 else f"{first} − {second}"
+    return Row(tr("Error"), working, f"= {number(difference(target, old))}", wraps=len(working) > 20)

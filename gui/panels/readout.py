@@ -1,0 +1,99 @@
+"""The status bar: all about the cell under the pointer, and passing remarks."""
+
+import math
+
+from PySide6.QtWidgets import QSizePolicy, QStatusBar
+
+from engine.language import tr
+from engine.runs.snapshot import Snapshot
+from engine.world.layers import policy_chances, wind_parts
+from engine.world.rules import ACTIONS, ARROW, Position
+from engine.world.world import Cell, World
+from gui.state.studio import Studio
+from gui.widgets.layouts import text_label
+from gui.widgets.numbers import number
+from gui.words import CELL_NAMES, LAYER_NAMES, place_name, state_name
+
+_REMARK_MILLISECONDS = 12_000
+
+
+def _paint_words(world: World, cell: Position) -> list[str]:
+    words = [tr(CELL_NAMES[Cell(world.cells[cell])])]
+    for name, grid in world.layers.items():
+        if math.isnan(value := float(grid[cell])):
+            continue
+        if name == "wind":
+            direction, strength = wind_parts(value)
+            text = f"{ARROW[ACTIONS[direction]]}{strength}"
+        elif name == "policy":
+            text = " ".join(f"{ARROW[action]}{number(chance, 3)}" for action, chance in policy_chances(value).items())
+        else:
+            text = number(value, 6)
+        words.append(f"{tr(LAYER_NAMES[name])} {text}")
+    return words
+
+
+def _value_words(snapshot: Snapshot, cell: Position) -> list[str]:
+    index, area = snapshot.world.index(cell), snapshot.area
+    if not snapshot.is_known[index]:
+        return [tr("unvisited")] * bool(snapshot.world.is_state[cell])
+    words = [f"v = {number(snapshot.values[index], 7)}"]
+    if area.contains(cell) and snapshot.world.can_act[cell]:
+        place = cell[0] - area.top, cell[1] - area.left
+        q = [
+            number(value) if snapshot.has_q is None or snapshot.has_q[place][index] else "–"
+            for index, value in enumerate(snapshot.q[place])
+        ]
+        pairs = zip(snapshot.world.rules.actions, q, strict=True)
+        words.append("q: " + "  ".join(f"{ARROW[action]} {value}" for action, value in pairs))
+    if snapshot.cell_visits is not None:
+        words.append(tr("visits: {count:,}", count=snapshot.cell_visits[index]))
+    return words
+
+
+class Readout(QStatusBar):
+    def __init__(self, studio: Studio) -> None:
+        super().__init__(sizeGripEnabled=False)
+        self._studio = studio
+        self._cell: Position | None = None
+        self.about, self.indices = text_label(wraps=False), text_label(faint=True, wraps=False)
+        self.about.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.setContentsMargins(2, 0, 6, 0)
+        self.addWidget(self.about, 1)
+        self.addPermanentWidget(self.indices)
+        studio.display.hovered.connect(self._point_at)
+        studio.said.connect(self._remark)
+        for signal in (studio.session.shown, studio.display.marked):
+            signal.connect(self._refresh)
+
+    def _remark(self, text: str) -> None:
+        self.showMessage(" ".join(text[:400].split()), _REMARK_MILLISECONDS)
+
+    def _point_at(self, cell: Position | None) -> None:
+        if cell and self._cell:
+            self.clearMessage()
+        self._cell = cell
+        self._refresh()
+
+    def _refresh(self) -> None:
+        world, snapshot, cell = (
+            self._studio.session.world,
+            self._studio.session.snapshot,
+            self._cell or self._studio.display.view.cell,
+        )
+        words, indices = [], ""
+        if cell and world.contains(cell):
+            words = [state_name(world, cell)] * bool(world.is_state[cell]) + [
+                place_name(cell),
+                *_paint_words(world, cell),
+            ]
+            words += (
+                _value_words(snapshot, cell)
+                if snapshot and self._studio.runner.is_current and not self._studio.display.view.hides_values
+                else []
+            )
+            indices = tr("file cell {cell}", cell=list(cell))
+            if world.is_state[cell]:
+                indices += " · " + tr("export index {index}", index=world.state_number(cell))
+        self.about.setText(" · ".join(words))
+        self.indices.setText(indices)

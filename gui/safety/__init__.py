@@ -1,1 +1,0 @@
-"""Work survives a crash, and a fault does not become one."""

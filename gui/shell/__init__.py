@@ -1,0 +1,1 @@
+"""The application, which puts the window and the features together."""

@@ -1,0 +1,1 @@
+"""The main window, which the features plug into."""
