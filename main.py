@@ -63,7 +63,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def _run_command(name: str, arguments: Sequence[str]) -> int:
     module, summary = COMMANDS[name]
-    command, parser = import_module(module), Parser(f"{PROGRAM} {name}", description=tr(summary))
+    command = import_module(module)
+    parser = Parser(f"{PROGRAM} {name}", description=tr(summary))
     command.add_arguments(parser)
     return int(command.execute(parser.parse_args(arguments)))
 

@@ -154,7 +154,8 @@ def _as_json(value: Any, in_layers: bool = False) -> Any:
 def _chances(world: World, policy: ArrayLike | None) -> Floats:
     if policy is None:
         return world.painted_policy()
-    grid, shape = np.asarray(policy), (*world.shape, len(world.rules.actions))
+    grid = np.asarray(policy)
+    shape = (*world.shape, len(world.rules.actions))
     if grid.dtype.kind in "OU":
         return change(world, layers={"policy": grid}).painted_policy()
     if grid.shape != shape:
@@ -165,7 +166,8 @@ def _chances(world: World, policy: ArrayLike | None) -> Floats:
 
 
 def _answer(result: Result, counts: Mapping[str, int]) -> Answer:
-    mdp, world = result.mdp, result.mdp.world
+    mdp = result.mdp
+    world = result.mdp.world
     return Answer(
         result.status,
         result.message,

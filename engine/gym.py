@@ -45,7 +45,9 @@ class GridworldEnv(gymnasium.Env[int, int]):
         self._table = Transitions(compile_world(world))
         if not world.begins_episode.any():
             raise InputError(tr("map: every state ends the episode, so none can begin"))
-        self.world, self.gamma, self.render_mode = world, world.gamma, render_mode
+        self.world = world
+        self.gamma = world.gamma
+        self.render_mode = render_mode
         self.observation_space = Discrete(self._table.count)  # type: ignore[assignment]
         self.action_space = Discrete(self._table.actions)  # type: ignore[assignment]
         self.initial_state_distrib = self._table.start()

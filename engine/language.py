@@ -17,7 +17,8 @@ def catalogue(language: str) -> dict[str, str]:
 
 def set_language(language: str) -> None:
     global _language, _translations
-    _language, _translations = language, catalogue(language)
+    _language = language
+    _translations = catalogue(language)
 
 
 def current_language() -> str:

@@ -37,7 +37,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(arguments: argparse.Namespace) -> int:
-    comparison, output = _asked_for(arguments), arguments.output
+    comparison = _asked_for(arguments)
+    output = arguments.output
     if output:
         refuse_overwriting(output, arguments.file)
     with progress(tr("Comparing"), 1) as show, reading(arguments.file):
@@ -69,10 +70,12 @@ def _print_summary(results: Results) -> None:
     comparison = results.comparison
     if comparison.name:
         print(_printable(comparison.name))
-    measure, unit = comparison.measure_label, tr(AXES[comparison.axis])
+    measure = comparison.measure_label
+    unit = tr(AXES[comparison.axis])
     print(tr("{measure}, over {length:,} {unit}.", measure=measure, length=comparison.length, unit=unit))
     print(results.description("confidence"))
-    overall, at_end = results.overall("confidence"), results.at_end("confidence")
+    overall = results.overall("confidence")
+    at_end = results.at_end("confidence")
     for index, entrant in enumerate(comparison.entrants):
         scores = {"overall": _with_reach(overall, index), "end": _with_reach(at_end, index)}
         print(" ", tr("{run}: {overall} on average, {end} at the end", run=_printable(entrant.label), **scores))

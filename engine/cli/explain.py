@@ -32,9 +32,11 @@ def execute(arguments: argparse.Namespace) -> int:
     with progress(tr("Solving")) as checkpoint:
         if arguments.policy:
             policy = mdp.world.painted_policy()
-            solution, chances = evaluate(mdp, policy, checkpoint), policy[cell]
+            solution = evaluate(mdp, policy, checkpoint)
+            chances = policy[cell]
         else:
-            solution, chances = solve(mdp, checkpoint=checkpoint), None
+            solution = solve(mdp, checkpoint=checkpoint)
+            chances = None
     explained = equation(mdp, solution.values, cell, chances)
     if arguments.json:
         print_json(_as_data(explained, solution, cell))
@@ -79,7 +81,8 @@ def _lines(explained: Equation, solution: Solution[CompiledWorld], cell: int, di
         return number_text(value, digits)
 
     world = solution.mdp.world
-    state, value = _name(world, explained.cell), number(solution.values[cell])
+    state = _name(world, explained.cell)
+    value = number(solution.values[cell])
     yield tr("Cell {cell} is state {state}.", cell=[*explained.cell], state=state) + f" γ = {world.gamma:.12g}\n"
     if not explained.actions:
         yield tr("The episode has ended here, so v({state}) = 0.", state=state)

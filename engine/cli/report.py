@@ -41,7 +41,8 @@ def print_result(
     arguments: argparse.Namespace, result: Result, title: str, facts: Mapping[str, object], notes: Sequence[str] = ()
 ) -> None:
     """`facts` are further keys of the JSON object, and `notes` further lines of the text."""
-    world, digits = result.mdp.world, DIGITS if arguments.digits is None else arguments.digits
+    world = result.mdp.world
+    digits = DIGITS if arguments.digits is None else arguments.digits
     if arguments.json:
         print_json({**_as_data(result), **facts})
     elif arguments.csv or arguments.latex:
@@ -94,7 +95,8 @@ def _as_data(result: Result) -> dict[str, object]:
 
 
 def _json_numbers(table: Floats) -> list[Any]:
-    numbers, unsettled = (table + 0.0).astype(object), ~np.isfinite(table)
+    numbers = (table + 0.0).astype(object)
+    unsettled = ~np.isfinite(table)
     numbers[unsettled] = [json_number(value) for value in table[unsettled].tolist()]
     return list(numbers.tolist())
 
@@ -113,7 +115,8 @@ def _grid(world: World, by_cell: list[Any], given: Array, otherwise: Sequence[ob
 
 
 def _text_tables(result: Result, title: str, only: Kind | None, digits: int) -> list[str]:
-    world, tables = result.mdp.world, []
+    world = result.mdp.world
+    tables = []
     if only in (None, "v"):
         numbers = [number_text(value, digits) for value in result.values.tolist()]
         tables.append(f"{title}\n{aligned(_grid(world, numbers, world.is_state, list(LETTERS)))}")

@@ -53,10 +53,8 @@ class Contender(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=T
     def world(self, shared: World) -> World:
         if self.gamma is None and not self.rules and not self.rewards:
             return shared
-        rules, rewards = (
-            _overlaid(shared.rules, self.rules, "rules"),
-            _overlaid(shared.rewards, self.rewards, "rewards"),
-        )
+        rules = _overlaid(shared.rules, self.rules, "rules")
+        rewards = _overlaid(shared.rewards, self.rewards, "rewards")
         if len(set(rules.actions)) < len(rules.actions):
             fail("rules.actions", tr("an action is listed twice"))
         gamma = shared.gamma if self.gamma is None else self.gamma
@@ -142,7 +140,8 @@ def entrants_of(world: World, contenders: Sequence[Contender], sweep: Sweep | No
 
 
 def _swept(entrant: Entrant, contender: Contender, sweep: Sweep) -> list[Entrant]:
-    name, found = sweep.setting, []
+    name = sweep.setting
+    found = []
     if (setting := sweepable([contender]).get(name)) is None:
         return [entrant]
     try:
@@ -169,7 +168,8 @@ def _label(entrant: Entrant, family: str, sweep: Sweep | None, is_only_family: b
 
 def _family_names(entrants: Sequence[Entrant], contenders: Sequence[Contender], swept: str) -> list[str]:
     """The algorithm, and what sets each apart: its rules from all others, its settings from those of its algorithm."""
-    described, names = [facts(each) for each in entrants], []
+    described = [facts(each) for each in entrants]
+    names = []
     for entrant, own in zip(entrants, described, strict=True):
         rivals = [(each.algorithm is entrant.algorithm, other) for each, other in zip(entrants, described, strict=True)]
         differences = [

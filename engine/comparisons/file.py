@@ -21,7 +21,8 @@ from engine.files.world_file import as_bytes, readable_json, world_from_data, wo
 from engine.language import tr
 from resources import RESOURCES
 
-FORMAT, VERSION = "gridworld-studio/comparison", 1
+FORMAT = "gridworld-studio/comparison"
+VERSION = 1
 
 _FOLDER = RESOURCES / "comparisons"
 # In the book's order.

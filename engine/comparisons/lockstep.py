@@ -27,7 +27,8 @@ class Lockstep:
 
     def __init__(self, comparison: Comparison, seed: int, checkpoint: Callable[[], None] | None = None) -> None:
         entrants = [comparison.entrants[index] for index in comparison.shown]
-        self._axis, self._checkpoint = comparison.axis, checkpoint
+        self._axis = comparison.axis
+        self._checkpoint = checkpoint
         self.runs = [
             RecordedRun(mdp, each.algorithm.name, each.settings, seed, checkpoint)
             for each, mdp in zip(entrants, compiled(entrants), strict=True)
@@ -52,7 +53,8 @@ class Lockstep:
 
     def go_toward(self, x: int) -> int:
         """Does a slice of the way, so that it can be watched, and gives the place reached."""
-        deadline, stride = time.perf_counter() + _SLICE_SECONDS, 1
+        deadline = time.perf_counter() + _SLICE_SECONDS
+        stride = 1
         while True:
             self.go_to(min(x, self._aimed_at + stride))
             if self._aimed_at == x or time.perf_counter() > deadline:
@@ -87,7 +89,8 @@ class Lockstep:
 def difference(first: Snapshot, second: Snapshot) -> Snapshot:
     """The first's tables minus the second's. Its `mistakes` are the cells where they share no greedy action."""
     names = first.world.rules.actions, second.world.rules.actions
-    q, agree = np.full_like(first.q, np.nan), np.zeros(first.area.shape, bool)
+    q = np.full_like(first.q, np.nan)
+    agree = np.zeros(first.area.shape, bool)
     with np.errstate(invalid="ignore"):
         values = first.values - second.values
         for action in set(names[0]) & set(names[1]):

@@ -78,7 +78,8 @@ class Results:
 
     def csv(self, each_seed: bool = False) -> Iterator[str]:
         """In pieces. A row for each entrant and point, with the mean and both bands, or with each seed's score."""
-        comparison, measure = self.comparison, self.comparison.measure
+        comparison = self.comparison
+        measure = self.comparison.measure
         if each_seed:
             names = [f"{measure}_seed_{seed}" for seed in comparison.seed_list[: self.seeds]]
             table = self.scores.transpose(0, 2, 1)

@@ -64,7 +64,8 @@ class Scorer:
         return scores
 
     def _of_tables(self, run: Run) -> Iterator[float]:
-        greedy, score = b"", np.nan
+        greedy = b""
+        score = np.nan
         for x in self._points.tolist():
             advance_to(run, self._axis, x)
             tables = run.tables(None if self._measure in ("error", "greedy-value") else np.empty(0, np.int64))
@@ -76,7 +77,8 @@ class Scorer:
                 gaps = measures.value_errors(run, tables.values, self._answer(run))
                 score = _root_mean_square(gaps[run.mdp.model.acting])
             elif (policy := best_actions(tables.greedy_by).tobytes()) != greedy:
-                greedy, score = policy, measures.greedy_value(run, tables)
+                greedy = policy
+                score = measures.greedy_value(run, tables)
             yield score
             if run.task.checkpoint:
                 run.task.checkpoint()
@@ -85,13 +87,17 @@ class Scorer:
 
     def _of_episodes(self, run: Run, field: str) -> Floats:
         """The mean of the episodes that ended since the point before. If none did: the score there, or at first NaN."""
-        points, log, clock = self._points, run.state.episode_log[field], run.state.clock[0]
+        points = self._points
+        log = run.state.episode_log[field]
+        clock = run.state.clock[0]
         if self._axis == "episodes":
             # The log has it all, so the run need not stop on the way.
             advance_to(run, "episodes", int(points[-1]), may_finish=False)
             per_episode: Floats = log[: len(points)] / np.diff(points, prepend=0)
             return per_episode
-        scores, total, episodes = np.full(len(points), np.nan), 0.0, 0
+        scores = np.full(len(points), np.nan)
+        total = 0.0
+        episodes = 0
         for index, x in enumerate(points.tolist()):
             advance_to(run, self._axis, x, may_finish=False)
             if (ended := int(clock["episodes"])) > episodes:

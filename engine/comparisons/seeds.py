@@ -68,7 +68,9 @@ def run_seeds(comparison: Comparison, report: Report | None = None, threads: int
 class _Work:
     def __init__(self, comparison: Comparison) -> None:
         self.stopped = threading.Event()
-        self._comparison, self._mdps, points = comparison, compiled(comparison.entrants), comparison.points()
+        self._comparison = comparison
+        self._mdps = compiled(comparison.entrants)
+        points = comparison.points()
         measured = comparison.measure, comparison.axis, points
         self._scorers = {mdp: Scorer(mdp, *measured, self._checkpoint) for mdp in self._mdps}
         self._scores = np.empty((len(comparison.entrants), comparison.seeds, len(points)))
@@ -89,7 +91,8 @@ class _Work:
             raise
 
     def _run(self, seed: int, index: int) -> None:
-        comparison, entrant = self._comparison, self._comparison.entrants[index]
+        comparison = self._comparison
+        entrant = self._comparison.entrants[index]
         try:
             run = Run(
                 self._mdps[index],

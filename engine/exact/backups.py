@@ -83,17 +83,24 @@ def _sweep(
     largest: float,
 ) -> tuple[int, int, int, int, float, float]:
     values, policy, stop = estimate
-    first, landing, weight, one, two = table.first, table.next, table.weight, np.uint64(1), np.uint64(2)
+    first = table.first
+    landing = table.next
+    weight = table.weight
+    one = np.uint64(1)
+    two = np.uint64(2)
     actions, row = np.uint64(table.actions), np.uint64(count)
     for cell in range(np.uint64(begin), np.uint64(end)):
         if not news.stale[cell]:
             continue
-        old, kept = values[cell], policy[cell]
+        old = values[cell]
+        kept = policy[cell]
         best = kept_value = stop[cell]
-        choice, pair = -1, cell * actions
+        choice = -1
+        pair = cell * actions
         term = np.uint64(first[pair])
         for action in range(table.actions):
-            value, last = table.reward[pair], np.uint64(first[pair + one])
+            value = table.reward[pair]
+            last = np.uint64(first[pair + one])
             while term + two < last:  # a move and its two slips
                 value += weight[term] * values[landing[term]]
                 value += weight[term + one] * values[landing[term + one]]
@@ -110,16 +117,21 @@ def _sweep(
             choice, best = kept, kept_value
         if choice != kept or accuracy.margin.least == np.inf:
             forgone = 0.0
-        policy[cell], values[cell] = choice, best if abs(best) > _TINY else 0.0
+        policy[cell] = choice
+        values[cell] = best if abs(best) > _TINY else 0.0
 
-        written, reward, fade = np.uint64(chain.first[row]), best, 1.0
+        written = np.uint64(chain.first[row])
+        reward = best
+        fade = 1.0
         size = later = 0.0
         if choice >= 0:
             pair = cell * actions + np.uint64(choice)
-            reward, fade = table.reward[pair], table.fade[pair]
+            reward = table.reward[pair]
+            fade = table.fade[pair]
             term = np.uint64(first[pair])
             while term < first[pair + one]:
-                target, share = landing[term], weight[term]
+                target = landing[term]
+                share = weight[term]
                 chain.next[written], chain.weight[written] = target, share
                 size += share * abs(values[target])
                 later += share if target > cell else 0.0
@@ -134,7 +146,8 @@ def _sweep(
         news.stale[cell] = max(change, abs(best - news.told[cell])) > accuracy.newsworthy * allowed
         if news.stale[cell]:
             chain.cells[row], chain.reward[row], chain.fade[row] = cell, reward, fade
-            chain.lag[row], news.told[cell] = min(later, 1 - fade - later), best
+            chain.lag[row] = min(later, 1 - fade - later)
+            news.told[cell] = best
             row += one
             chain.first[row] = written
             _tell(news, cell)
@@ -151,4 +164,5 @@ def tell(news: News, cells: Array) -> None:
 def _tell(news: News, cell: int) -> None:
     link = news.newest[cell]
     while link:
-        news.stale[news.links[link, 0]], link = True, news.links[link, 1]
+        news.stale[news.links[link, 0]] = True
+        link = news.links[link, 1]

@@ -26,7 +26,8 @@ class Chain(NamedTuple):
 
 
 def empty_chain(equations: int, terms: int) -> Chain:
-    cells, first = np.empty(equations, np.uint32), np.zeros(equations + 1, np.uint32)
+    cells = np.empty(equations, np.uint32)
+    first = np.zeros(equations + 1, np.uint32)
     return Chain(cells, first, np.empty(terms, np.uint32), np.empty(terms), *np.empty((3, equations)))
 
 
@@ -39,9 +40,12 @@ def relax(
     Later cells are about to move much as this one does, so each step is lengthened by `boost` times its `lag`.
     Returns the sweeps made, and the largest move in the second and in the last.
     """
-    done, second, moved = 0, 0.0, 0.0
+    done = 0
+    second = 0.0
+    moved = 0.0
     while done < 2 or (done < sweeps and moved > enough):
-        moved, term = 0.0, np.uint32(0)
+        moved = 0.0
+        term = np.uint32(0)
         for row in range(count):
             value = chain.reward[row]
             while term < chain.first[row + 1]:
@@ -57,7 +61,8 @@ def relax(
 
 def solve_directly(chain: Chain, count: int, values: Floats) -> None:
     """Solves the first `count` equations, holding all other values fixed. Singular equations change nothing."""
-    cells, terms = chain.cells[:count], int(chain.first[count])
+    cells = chain.cells[:count]
+    terms = int(chain.first[count])
     place = np.full(len(values), -1, np.int32)
     place[cells] = np.arange(count)
     columns, known, leak = np.empty(terms, np.int32), np.empty(count), np.empty(count)
@@ -65,7 +70,8 @@ def solve_directly(chain: Chain, count: int, values: Floats) -> None:
     if count * width <= _BAND_SIZE and count * width * width <= _BAND_WORK:
         _eliminate(chain, columns, known, leak, np.empty((count, width)), np.zeros(count), np.empty(count, np.uint64))
     else:
-        rows, inside = np.repeat(np.arange(count, dtype=np.int32), np.diff(chain.first[: count + 1])), columns >= 0
+        rows = np.repeat(np.arange(count, dtype=np.int32), np.diff(chain.first[: count + 1]))
+        inside = columns >= 0
         weights = scipy.sparse.csc_array(
             (chain.weight[:terms][inside], (rows[inside], columns[inside])), (count, count)
         )
@@ -85,7 +91,8 @@ def _separate(chain: Chain, place: Array, values: Floats, columns: Array, known:
     """Moves the terms of cells that are not solved for into `known` and `leak`. Returns the half-width of the band."""
     width = 0
     for row in range(len(known)):
-        known[row], leak[row] = chain.reward[row], chain.fade[row]
+        known[row] = chain.reward[row]
+        leak[row] = chain.fade[row]
         for term in range(chain.first[row], chain.first[row + 1]):
             columns[term] = place[chain.next[term]]
             if columns[term] < 0:
@@ -112,20 +119,27 @@ def _eliminate(
             if columns[term] >= 0:
                 column = np.uint64(columns[term])
                 line[column] += chain.weight[term]
-                begin, end = min(begin, column), max(end, column + one)
-        value, lost = known[row], leak[row]
+                begin = min(begin, column)
+                end = max(end, column + one)
+        value = known[row]
+        lost = leak[row]
         for earlier in range(np.uint64(begin), row):
             share = line[earlier]
             if share:
-                value, lost, line[earlier] = value + share * known[earlier], lost + share * leak[earlier], 0.0
+                value = value + share * known[earlier]
+                lost = lost + share * leak[earlier]
+                line[earlier] = 0.0
                 for ahead in range(reach[earlier]):
                     line[earlier + one + ahead] += share * upper[earlier, ahead]
                 end = max(end, earlier + one + reach[earlier])
-        pivot, line[row], reach[row] = lost, 0.0, end - row - one
+        pivot = lost
+        line[row] = 0.0
+        reach[row] = end - row - one
         for ahead in range(reach[row]):
             pivot += line[row + one + ahead]
         for ahead in range(reach[row]):
-            upper[row, ahead], line[row + one + ahead] = line[row + one + ahead] / pivot, 0.0
+            upper[row, ahead] = line[row + one + ahead] / pivot
+            line[row + one + ahead] = 0.0
         known[row], leak[row] = value / pivot, lost / pivot
     for solved in range(len(known) - 1, -1, -1):
         value = known[solved]

@@ -16,7 +16,8 @@ from engine.mdp.model import Model
 
 def solve_discounted(table: Model, accuracy: float, checkpoint: Checkpoint) -> tuple[Floats, float]:
     """The values, and a bound on their error: at most `accuracy`, if floating point allows."""
-    rows, horizon = len(table.can_act), 1 / (1 - table.gamma)
+    rows = len(table.can_act)
+    horizon = 1 / (1 - table.gamma)
     if not len(table.acting):
         return np.zeros(rows), 0.0
     # Far from all that is special, a cell earns the usual best reward for ever. What beats that spreads outward.

@@ -34,7 +34,8 @@ def search_back(model: Model, pairs: Mask, *targets: Mask) -> Search:
     """Breadth-first search against the arrows. A later set of targets is for the cells that reach no earlier one."""
     rows = len(model.can_act)
     newest, links = predecessors(model.first, model.next, pairs)
-    order, steps = np.empty(rows, np.int64), np.full(rows, -1)
+    order = np.empty(rows, np.int64)
+    steps = np.full(rows, -1)
     found = 0
     for target in targets:
         found = _spread(newest, links, target, order, steps, found)
@@ -46,14 +47,16 @@ def predecessors(first: Array, landing: Array, pairs: Mask) -> tuple[Array, Arra
 
     Link 0 ends a list.
     """
-    newest, links = np.zeros(len(pairs), np.uint32), np.empty((len(landing) + 1, 2), np.uint32)
+    newest = np.zeros(len(pairs), np.uint32)
+    links = np.empty((len(landing) + 1, 2), np.uint32)
     _link(first, landing, pairs, newest, links)
     return newest, links
 
 
 @kernel
 def _link(first: Array, landing: Array, pairs: Mask, newest: Array, links: Array) -> None:
-    count, actions = 0, pairs.shape[1]
+    count = 0
+    actions = pairs.shape[1]
     for cell in range(len(pairs)):
         before = count
         for action in range(actions):
@@ -76,7 +79,8 @@ def _spread(newest: Array, links: Array, target: Mask, order: Ints, steps: Ints,
             order[found], steps[cell] = cell, base
             found += 1
     while done < found:
-        link, distance = newest[order[done]], steps[order[done]] + 1
+        link = newest[order[done]]
+        distance = steps[order[done]] + 1
         done += 1
         while link:
             source, link = links[link, 0], links[link, 1]
@@ -100,18 +104,21 @@ def route(model: Model, pairs: Mask, steps: Ints) -> Ints:
 def _fill_route(model: Model, pairs: Mask, steps: Ints, policy: Ints) -> None:
     lost = float(len(steps))
     for cell in range(len(steps)):
-        policy[cell], least = -1, np.inf
+        policy[cell] = -1
+        least = np.inf
         for action in range(model.actions):
             if pairs[cell, action]:
                 pair = cell * model.actions + action
-                left, nearer = 0.0, False
+                left = 0.0
+                nearer = False
                 for outcome in range(model.first[pair], model.first[pair + 1]):
                     distance = steps[model.next[outcome]]
                     left += model.probability[outcome] * (lost if distance < 0 else distance)
                     nearer |= 0 <= distance < steps[cell]
                 left += 0.0 if nearer else 2 * lost
                 if left < least:
-                    policy[cell], least = action, left * (1 - 1e-12)
+                    policy[cell] = action
+                    least = left * (1 - 1e-12)
 
 
 def route_to(model: Model, pairs: Mask, target: Mask) -> Ints:
@@ -153,7 +160,8 @@ def _peel(model: Model, newest: Array, links: Array, pairs: Mask, exits: Mask, a
         lost = dead[waiting]
         link = newest[lost]
         while link:
-            source, link = np.int64(links[link, 0]), links[link, 1]
+            source = np.int64(links[link, 0])
+            link = links[link, 1]
             remains = exits[source]
             for action in range(model.actions):
                 pair = source * model.actions + action
@@ -161,7 +169,8 @@ def _peel(model: Model, newest: Array, links: Array, pairs: Mask, exits: Mask, a
                     pairs[source, action] &= model.next[outcome] != lost
                 remains |= pairs[source, action]
             if alive[source] and not remains:
-                alive[source], dead[waiting] = False, source
+                alive[source] = False
+                dead[waiting] = source
                 waiting += 1
 
 

@@ -58,7 +58,8 @@ def settle(
 def _rounds(
     table: Ordered, estimate: Estimate, accuracy: Accuracy, chain: Chain, discounted: bool, checkpoint: Checkpoint
 ) -> Swept:
-    values, cells = estimate.values, len(estimate.values)
+    values = estimate.values
+    cells = len(estimate.values)
     # While most cells move, backing up all of them is cheaper than tracking which need it.
     news = everyone = News(
         values.copy(), np.empty(cells, bool), np.zeros(cells, np.uint32), np.empty((0, 2), np.uint32)
@@ -67,7 +68,10 @@ def _rounds(
     # Undiscounted, a value that overshot could make a free loop look best, and the slow loops can be anywhere.
     boost, all_or_none = (_BOOST, False) if discounted else (0.0, cells <= CLASSROOM)
     direct, least_direct = (cells, 0) if all_or_none else (4 * _FIRST_DIRECT, _FIRST_DIRECT)
-    credit, stalled, highest, slow = 0, 0, -np.inf, True
+    credit = 0
+    stalled = 0
+    highest = -np.inf
+    slow = True
     while True:
         affordable = credit >= min(direct, cells) * _DIRECT_WORK
         whole = cells <= _FIRST_DIRECT or (affordable and direct >= cells)
@@ -78,7 +82,8 @@ def _rounds(
         swept = back_up(table, estimate, news, wanted, chain, _spans(cells, len(table.next), checkpoint))
         if whole:
             # Policy iteration only ever raises values. When it stops doing so, floating point has no more to give.
-            total, boost = float(values.sum()), 0.0
+            total = float(values.sum())
+            boost = 0.0
             stalled = 0 if total > highest and swept.switched else stalled + (1 if swept.switched else 15)
             highest = max(highest, total + NOISE * abs(total))
         if swept.cells == cells and (not swept.unsettled or stalled >= 60):
@@ -95,7 +100,8 @@ def _rounds(
 
         solved = min(direct if whole or affordable else least_direct if slow else 0, count)
         if affordable:
-            credit, direct = 0, 4 * direct if 8 * direct < cells else cells
+            credit = 0
+            direct = 4 * direct if 8 * direct < cells else cells
         if solved:
             checkpoint()
             solve_directly(chain, solved, values)
@@ -105,7 +111,8 @@ def _rounds(
             # Exact values are wasted on a policy that is about to change.
             enough = swept.residual * (1e-2 if 20 * swept.switched > swept.cells else 1e-6)
             sweeps, second, last = relax(chain, count, values, boost, _RELAXATIONS, enough)
-            work, slow = work + sweeps * count, last > second / 5
+            work = work + sweeps * count
+            slow = last > second / 5
             boost /= 2 if last > second else 1  # Plain sweeps never make the moves grow.
             if all_or_none and sweeps == _RELAXATIONS and last > second / 3 and 100 * swept.switched <= cells:
                 credit = cells * _DIRECT_WORK  # The policy is nearly found, and sweeps would crawl to its values.

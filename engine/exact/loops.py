@@ -56,13 +56,16 @@ class _Loop(NamedTuple):
 
 
 def find_loops(table: Model, checkpoint: Checkpoint) -> Loops:
-    rows, paid, pairs = len(table.can_act), rewards(table), all_pairs(table)
+    rows = len(table.can_act)
+    paid = rewards(table)
+    pairs = all_pairs(table)
     nowhere = np.zeros(rows, np.bool_)
     loops = Loops(np.full(rows, -1), np.full(rows, -1), np.full(rows, -1), np.full(rows, -np.inf), nowhere.copy())
     if (free := pairs & (paid == 0)).any():
         free = confined(table, free, ~table.can_act)
         idle = cells_of(free)
-        loops.rest[idle], loops.resting[idle] = 0.0, free[idle].argmax(axis=1)
+        loops.rest[idle] = 0.0
+        loops.resting[idle] = free[idle].argmax(axis=1)
     repeatable = (paid > 0) & (expected(table, ~table.can_act) == 0)
     if not repeatable.any() or not (repeatable & confined(table, pairs, nowhere)).any():
         return loops
@@ -124,7 +127,8 @@ def _drift(group: Model, checkpoint: Checkpoint) -> Floats:
 
     Whatever h is, a loop's gain is the mean of this over its pairs. So its signs settle all but the close cases.
     """
-    paid, largest = np.where(_pairs(group), rewards(group), -np.inf), np.abs(rewards(group)[_pairs(group)]).max()
+    paid = np.where(_pairs(group), rewards(group), -np.inf)
+    largest = np.abs(rewards(group)[_pairs(group)]).max()
     patient = with_rewards(group, paid)._replace(gamma=_PATIENT_GAMMA)
     values, _ = solve_discounted(patient, 100 * largest, checkpoint)
     noise = _ZERO_GAIN * largest + 1e-13 * np.abs(values).max()
@@ -134,7 +138,9 @@ def _drift(group: Model, checkpoint: Checkpoint) -> Floats:
 
 def _find_rest(group: Model, cells: Ints, bias: Floats, loops: Loops, checkpoint: Checkpoint) -> None:
     """Among loops that all gain 0, finds the one with the lowest mean bias whose sums converge."""
-    waiting, highest, tried = [(group, np.arange(len(cells)))], -np.inf, 0
+    waiting = [(group, np.arange(len(cells)))]
+    highest = -np.inf
+    tried = 0
     while waiting:
         table, places = waiting.pop()
         pairs = _pairs(table)
@@ -148,10 +154,12 @@ def _find_rest(group: Model, cells: Ints, bias: Floats, loops: Loops, checkpoint
         if loop.gain <= highest + loop.tolerance:
             continue
         if _converges(table, loop):
-            highest, members = loop.gain, cells[places[loop.members]]
+            highest = loop.gain
+            members = cells[places[loop.members]]
             worth = bias[places[loop.members]] + loop.gain
             taken = worth >= loops.rest[members] - loop.tolerance
-            loops.rest[members[taken]], loops.resting[members[taken]] = worth[taken], loop.policy[loop.members][taken]
+            loops.rest[members[taken]] = worth[taken]
+            loops.resting[members[taken]] = loop.policy[loop.members][taken]
         elif pairs.sum() > loop.members.sum():
             # Any other loop lacks one of this one's pairs.
             for cell in np.flatnonzero(loop.members):
@@ -178,7 +186,8 @@ def _best_loop(group: Model, checkpoint: Checkpoint, enough: float) -> _Loop | N
 
     None if floating point cannot tell.
     """
-    pairs, places = _pairs(group), np.arange(len(group.can_act))
+    pairs = _pairs(group)
+    places = np.arange(len(group.can_act))
     paid = np.where(pairs, rewards(group), -np.inf)
     largest = np.abs(paid[pairs]).max()
     switched = places == paid.max(axis=1).argmax()
@@ -202,7 +211,8 @@ def _best_loop(group: Model, checkpoint: Checkpoint, enough: float) -> _Loop | N
         except RuntimeError:
             return None
         solved = factors.solve(paid[places, policy])
-        gain, bias = solved[-1], np.insert(solved[:-1], anchor, 0.0)
+        gain = solved[-1]
+        bias = np.insert(solved[:-1], anchor, 0.0)
         tolerance = _ZERO_GAIN * largest + 1e-14 * np.abs(bias).max()
         if not tolerance <= 1e-6 * largest:
             return None

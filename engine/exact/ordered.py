@@ -37,7 +37,8 @@ def in_order(table: Model, order: Ints, spans: Spans) -> tuple[Ordered, int]:
     """The equations of the cells in `order`, all others being worth 0, and the most terms that a pair has."""
     place = np.full(len(table.can_act), -1, np.int32)
     place[order] = np.arange(len(order), dtype=np.int32)
-    pairs, terms = len(order) * table.actions, len(table.next)
+    pairs = len(order) * table.actions
+    terms = len(table.next)
     # One block gets large pages, and the allocator keeps it for the next solve. Fresh pages cost more than their use.
     block = np.empty(3 * terms + 5 * pairs + 1, np.uint32)
     weight, reward, fade, landing, first = np.split(block, np.cumsum([2 * terms, 2 * pairs, 2 * pairs, terms]))
@@ -57,19 +58,26 @@ def _rewrite(table: Model, order: Ints, place: Array, ordered: Ordered, begin: i
             # The cells lie far apart. Fetched together they wait for memory once; what is written here is not used.
             for later in range(row, min(row + _READ_AHEAD, end)):
                 pair = np.uint64(order[later]) * actions
-                outcome, last = table.first[pair], table.first[pair + actions] - one
+                outcome = table.first[pair]
+                last = table.first[pair + actions] - one
                 reward[later * table.actions] = (
                     table.mean_reward[pair] + table.probability[outcome] + table.probability[last] + table.next[outcome]
                 )
         pair = np.uint64(order[row]) * actions
-        outcome, last = np.uint64(table.first[pair]), pair + actions
+        outcome = np.uint64(table.first[pair])
+        last = pair + actions
         while pair < last:
-            written, stop = term, table.first[pair + one]
-            lost, kept, stays = 1 - table.gamma, 0.0, False
+            written = term
+            stop = table.first[pair + one]
+            lost = 1 - table.gamma
+            kept = 0.0
+            stays = False
             while outcome < stop:
-                target, share = place[table.next[outcome]], table.gamma * table.probability[outcome]
+                target = place[table.next[outcome]]
+                share = table.gamma * table.probability[outcome]
                 if target < 0 or target == row:
-                    landing[term], weight[term] = row, 0.0
+                    landing[term] = row
+                    weight[term] = 0.0
                     lost += share if target < 0 else 0.0
                     stays |= target == row
                 else:
@@ -78,10 +86,13 @@ def _rewrite(table: Model, order: Ints, place: Array, ordered: Ordered, begin: i
                 term += one
                 outcome += one
             widest = term - written if term - written > widest else widest
-            first[new + one], reward[new], fade[new] = term, table.mean_reward[pair], lost
+            first[new + one] = term
+            reward[new] = table.mean_reward[pair]
+            fade[new] = lost
             if stays:
                 scale = np.float64(1) / (lost + kept)
-                reward[new], fade[new] = reward[new] * scale if lost + kept > 0 else -np.inf, lost * scale
+                reward[new] = reward[new] * scale if lost + kept > 0 else -np.inf
+                fade[new] = lost * scale
                 while written < term:
                     weight[written] *= scale if kept else 0.0
                     written += one

@@ -108,7 +108,8 @@ def solve[M: MDP](mdp: M, epsilon: float = 0.0, checkpoint: Checkpoint | None = 
 
 def evaluate[M: MDP](mdp: M, policy: Floats, checkpoint: Checkpoint | None = None) -> Solution[M]:
     """v_π for π(a|s) as [rows, actions]. Rows where the agent cannot act are ignored."""
-    model, shape = mdp.model, (mdp.rows, mdp.model.actions)
+    model = mdp.model
+    shape = (mdp.rows, mdp.model.actions)
     if policy.shape != shape:
         raise InputError(
             tr("policy: its shape is {found}, and this world needs {shape}", found=policy.shape, shape=shape)

@@ -53,7 +53,9 @@ def _mix(
     count = 0
     for cell in range(len(slot)):
         for action in range(actions):
-            begin, mean, size = count, 0.0, 0.0
+            begin = count
+            mean = 0.0
+            size = 0.0
             for taken in range(model.actions):
                 share = policy[cell, taken] + (own if taken == action else 0.0)
                 if share == 0:
@@ -61,12 +63,14 @@ def _mix(
                 pair = cell * model.actions + taken
                 mean += share * model.mean_reward[pair]
                 for outcome in range(model.first[pair], model.first[pair + 1]):
-                    landing, chance = model.next[outcome], share * model.probability[outcome]
+                    landing = model.next[outcome]
+                    chance = share * model.probability[outcome]
                     size += chance * abs(model.reward[outcome])
                     if slot[landing] < begin:
                         slot[landing] = count
                         if count < len(cells):
-                            cells[count], chances[count] = landing, 0.0
+                            cells[count] = landing
+                            chances[count] = 0.0
                         count += 1
                     if slot[landing] < len(cells):
                         chances[slot[landing]] += chance

@@ -36,7 +36,8 @@ def solve_undiscounted(table: Model, goals: Mask, accuracy: float, noise: float,
 
     `noise` is what rounding may leave of a value that cancels to 0.
     """
-    pairs, loops = all_pairs(table), find_loops(table, checkpoint)
+    pairs = all_pairs(table)
+    loops = find_loops(table, checkpoint)
     paying, level = loops.paying >= 0, loops.level >= 0
     stops = ~table.can_act | (loops.resting >= 0)
     checkpoint()
@@ -76,7 +77,8 @@ def _finite_totals(
 ) -> tuple[Floats, Ints, float]:
     rests = finite & (loops.resting >= 0)
     order, steps = search_back(table, pairs, goals, ~table.can_act, rests)
-    order, policy = order[table.can_act[order]], route(table, pairs, steps)
+    order = order[table.can_act[order]]
+    policy = route(table, pairs, steps)
     if rests.any():
         policy[~reaching(table, pairs, ~table.can_act) & rests] = -1
     table = with_rewards(table, np.where(pairs, rewards(table), -np.inf))
@@ -100,7 +102,8 @@ def _finite_totals(
 
 def _cost_and_prize(table: Model, pairs: Mask) -> tuple[float, float]:
     """Numbers such that every pair pays at most -cost + prize * its chance of ending the episode."""
-    paid, ending = rewards(table)[pairs], expected(table, ~table.can_act)[pairs]
+    paid = rewards(table)[pairs]
+    ending = expected(table, ~table.can_act)[pairs]
     ends = ending > 0
     cost = -float(paid[~ends].max(initial=-1.0))
     return cost, float(((paid[ends] + cost) / ending[ends]).max(initial=cost))

@@ -37,7 +37,8 @@ def export_transitions(
 
 
 def _columns(run: RecordedRun, seen: Experience) -> dict[str, Array]:
-    moves, world = seen.moves, run.world
+    moves = seen.moves
+    world = run.world
     row, column = run.mdp.space.positions(moves["s"])
     next_row, next_column = run.mdp.space.positions(moves["s_next"])
     table = run.algorithm.wording.entry

@@ -92,7 +92,8 @@ def export_mdp(
 
 def export_size(mdp: CompiledWorld, suffix: str) -> int:
     """About how many bytes the export takes, judged from a sample of its states."""
-    table, suffix = Transitions(mdp), _suffix(suffix)
+    table = Transitions(mdp)
+    suffix = _suffix(suffix)
     if table.count <= _MEASURED_STATES:
         file = io.BytesIO()
         _WRITERS[suffix](table, file, lambda _: None)
@@ -105,7 +106,8 @@ def export_size(mdp: CompiledWorld, suffix: str) -> int:
         return len(csv_rows(table, states)) * table.count // len(states)
     rows, columns = mdp.world.shape
     strip = copy(mdp.world, Area(rows // 2, 0, min(rows // 2 + 8, rows), columns))
-    world, by_state = as_bytes(world_text(strip)), [table.positions(states), table.start()[states]]
+    world = as_bytes(world_text(strip))
+    by_state = [table.positions(states), table.start()[states]]
     if suffix == ".json":
         sample = len(rows_text(table, states)) + len(msgspec.json.encode([array.tolist() for array in by_state]))
         return sample * table.count // len(states) + len(world) * rows // strip.shape[0]

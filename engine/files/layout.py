@@ -10,8 +10,10 @@ from engine.world.layers import MAX_WIND
 from engine.world.rules import Action, Position, Probability, Reward, Rewards, Rules, Teleport
 from engine.world.world import LETTERS, MAX_SIDE
 
-WORLD_FORMAT, WORLD_VERSION = "gridworld-studio/world", 1
-MDP_FORMAT, MDP_VERSION = "gridworld-studio/mdp", 1
+WORLD_FORMAT = "gridworld-studio/world"
+WORLD_VERSION = 1
+MDP_FORMAT = "gridworld-studio/mdp"
+MDP_VERSION = 1
 
 WIND_PATTERN = "^(" + "|".join(f"{letter}{{1,{MAX_WIND}}}" for letter in (r"\^", ">", "v", "<")) + ")$"
 

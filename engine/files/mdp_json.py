@@ -105,7 +105,8 @@ def _pieces(stream: TextIO) -> Iterator[tuple[bool, str]]:
 
 def text_without_p(stream: TextIO) -> str:
     """The whole text with any `P` emptied, and its lines still where they were."""
-    kept, size = [], 0
+    kept = []
+    size = 0
     for in_p, text in _pieces(stream):
         kept.append("\n" * text.count("\n") if in_p else text)
         size += len(kept[-1])
@@ -121,7 +122,8 @@ def _written_rows(stream: TextIO) -> Iterator[bytes]:
         if in_p:
             rest += text.encode(errors="replace").translate(None, b" \t\r\n")
             if not opened:
-                rest, opened = rest.replace(b",[", b",", 1), True
+                rest = rest.replace(b",[", b",", 1)
+                opened = True
             *rows, rest = rest.split(b"]]]")
             yield from rows
             if len(rest) > READ_SIZE:  # No state has that many outcomes.

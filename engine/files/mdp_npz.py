@@ -36,7 +36,9 @@ def sparse_arrays(table: Transitions, states: Ints) -> tuple[Array, Array, Array
 
 
 def _arrays(table: Transitions, checkpoint: Callable[[float], None]) -> Iterator[tuple[str, Array]]:
-    world, count, actions = table.mdp.world, table.count, table.actions
+    world = table.mdp.world
+    count = table.count
+    actions = table.actions
     yield "gamma", np.array(float(world.gamma))
     yield "shape", np.array(world.shape)
     yield "actions", np.array(world.rules.actions)
@@ -46,7 +48,9 @@ def _arrays(table: Transitions, checkpoint: Callable[[float], None]) -> Iterator
     yield "R", table.mean_rewards()
 
     room = len(table.mdp.model.next) + int(table.is_terminal.sum()) * actions
-    data, indices, bounds = np.empty(room), np.empty(room, np.int32), np.zeros(count * actions + 1, np.int32)
+    data = np.empty(room)
+    indices = np.empty(room, np.int32)
+    bounds = np.zeros(count * actions + 1, np.int32)
     used = 0
     for states in table.spans():
         checkpoint(0.6 * states[0] / count)

@@ -34,7 +34,8 @@ _ZIP_MARK = b"PK\x03\x04"
 
 def open_file(path: Path | str, checkpoint: Callable[[float], None] | None = None) -> Opened:
     """`checkpoint` gets the share done while a big export is checked, and may raise Cancelled."""
-    path, checkpoint = Path(path), checkpoint or (lambda _: None)
+    path = Path(path)
+    checkpoint = checkpoint or (lambda _: None)
     with reading(path), _rereadable(path) as file:
         size = file.seek(0, io.SEEK_END)
         check_size(size, MAX_EXPORT_BYTES)

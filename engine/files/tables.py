@@ -89,7 +89,8 @@ def _grid(
     world: World, table: Array, kind: Kind, number: Callable[[float], str], named: Callable[[Sequence[Action]], str]
 ) -> list[list[str]]:
     """Where there is nothing to give, a cell shows its letter of the map."""
-    table, actions = table[: world.cells.size], world.rules.actions
+    table = table[: world.cells.size]
+    actions = world.rules.actions
     if kind == "v":
         texts = list(map(number, table.tolist()))
     else:

@@ -100,17 +100,25 @@ class Group(NamedTuple):
 def bracket_groups(text: str) -> Iterator[Group]:
     text = _PYTHON_WRAPPER.sub(r"\1", text)
     rows: list[Row] = []
-    before, depth, opened, last, line = "", 0, False, 0, 1
+    before = ""
+    depth = 0
+    opened = False
+    last = 0
+    line = 1
     for bracket in _BRACKET.finditer(text):
-        between, last = text[last : bracket.start()], bracket.end()
+        between = text[last : bracket.start()]
+        last = bracket.end()
         if bracket[0] == "]" and depth and opened:
             items = _ITEM.findall(re.sub(r"(?<=,)[ \t]+#[^\n'\"]*\n", "\n", between))
             rows.append(Row(line, ["".join(item) for item in items]))
         line += between.count("\n")
         if bracket[0] == "[":
-            before, depth, opened = before if depth else between, depth + 1, True
+            before = before if depth else between
+            depth = depth + 1
+            opened = True
         elif depth:
-            depth, opened = depth - 1, False
+            depth = depth - 1
+            opened = False
             if not depth:
                 yield Group(rows, before, line)
                 rows = []

@@ -76,7 +76,8 @@ def _likeliest(answer: Submission) -> Submission:
 
 
 def _answers(block: Block, fields: list[str], layout: Layout, world: World, kind: Kind) -> Iterator[Submission]:
-    at, first_field = layout.at, int(layout.at[layout.at >= 0].min())
+    at = layout.at
+    first_field = int(layout.at[layout.at >= 0].min())
     # Walls may hold anything. What they hold is still read, since it may be a transposed table's value.
     needed = (world.can_act & ~world.ends_episode if kind == "policy" else world.is_state).ravel()
     given = (fields[index] for index in at.flat)

@@ -130,7 +130,8 @@ def _with_parts(rows: list[Row], columns: list[str], ways: Sequence[Callable[[li
     block = Block(rows, columns, _lead(rows[0]))
     for index, way in enumerate(ways):
         if cuts := way(rows):
-            spans, others = pairwise([0, *cuts, len(rows)]), ways[index + 1 :]
+            spans = pairwise([0, *cuts, len(rows)])
+            others = ways[index + 1 :]
             parts = [_with_parts(rows[a:b], rows[a - 1].fields if a else columns, others) for a, b in spans]
             return block._replace(parts=parts)
     return block

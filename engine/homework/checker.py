@@ -35,13 +35,16 @@ class Checker:
         """`checkpoint` is called often, and may raise to cancel."""
         if not mdp.world.is_state.any():
             raise InputError(tr("this world has no state, so there is nothing to check"))
-        self._world, self._question, self._checkpoint = mdp.world, question, checkpoint
+        self._world = mdp.world
+        self._question = question
+        self._checkpoint = checkpoint
         self._reference = Reference(mdp, question, checkpoint)
         self._mistakes = Mistakes(self._reference)
 
     def check(self, text: str, name: str = "") -> Verdict:
         """`name` is the file's, which serves as the heading of a lone table."""
-        reference, found = self._reference, find_tables(text, self._world, self._checkpoint)
+        reference = self._reference
+        found = find_tables(text, self._world, self._checkpoint)
         if len(found.tables) == 1 and not found.tables[0].heading.subject and heading_of(name).subject in KINDS:
             found.tables[0].heading = heading_of(name)
         choice = choose(found, reference)
@@ -84,7 +87,8 @@ class Checker:
 
     def _greedy(self, answer: Submission) -> tuple[Greedy, list[str]]:
         choosing = (self._world.can_act & ~self._world.ends_episode).ravel()
-        greedy, best = best_actions(answer.table), acceptable_actions(self._optimum)
+        greedy = best_actions(answer.table)
+        best = acceptable_actions(self._optimum)
         if wrong := np.count_nonzero(choosing & ~(greedy & best).any(axis=1)):
             return "not optimal", [
                 tr("Its greedy policy is not optimal: it errs in {count:,} of the cells.", count=wrong)

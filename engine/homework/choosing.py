@@ -49,7 +49,8 @@ class Choice(NamedTuple):
 
 
 def choose(found: Found, reference: Reference) -> Choice:
-    question, world = reference.question, reference.mdp.world
+    question = reference.question
+    world = reference.mdp.world
     kinds = {table: _kinds_of(table, found.tables, world) for table in found.tables}
     wanted = (question.kind,) if question.kind else KINDS
     # At first only what is surely an answer; then also what its heading calls something else.
@@ -97,13 +98,15 @@ def _is_twofold(table: Table) -> bool:
     """The same entries can be values, or numbers of actions."""
     if "v" not in table.readings or "policy" not in table.readings:
         return False
-    values, policy = table.readings["v"][0], table.readings["policy"][0]
+    values = table.readings["v"][0]
+    policy = table.readings["policy"][0]
     return policy.first_number is not None and values.first_field == policy.first_field
 
 
 def _kinds_of(table: Table, tables: list[Table], world: World) -> set[Kind]:
     """What it may be meant as. Nothing, if it is some other table of the same shape."""
-    possible, subject = set(table.readings), (table.within or table).heading.subject
+    possible = set(table.readings)
+    subject = (table.within or table).heading.subject
     if (subject == "other" and table.heading.sweep is None) or (subject == "q" and "q" not in possible):
         return set()
     if possible == {"policy"}:

@@ -55,7 +55,8 @@ def find_tables(text: str, world: World, checkpoint: Checkpoint) -> Found:
     text = tidied(text).replace("≈", "=").replace("≃", "=").replace("≅", "=").replace("~=", "=")
     if text.count("\n") > (limit := _SPARE_LINES + 2 * world.cells.size * len(world.rules.actions)):
         raise InputError(tr("the text has more than {limit:,} lines, which is too many for this world", limit=limit))
-    lines, reader = text.split("\n"), Reader(world)
+    lines = text.split("\n")
+    reader = Reader(world)
     tried: list[Table] = []
     taken: set[int] = set()
     # The likeliest way of reading first. Each looks only at the lines that those before it have left.
@@ -139,7 +140,8 @@ def why_it_does_not_fit(block: Block, world: World, kind: Kind | None) -> InputE
     if odd := next((row for row in block.rows if len(row.fields) != usual), None):
         cause = tr("this row has {count} entries, but others have {usual}", count=len(odd.fields), usual=usual)
         return InputError(f"{line_place(odd.line)}: {cause}")
-    (rows, columns), states = world.shape, np.count_nonzero(world.is_state)
+    (rows, columns) = world.shape
+    states = np.count_nonzero(world.is_state)
     needs = {
         "grid": tr("a {rows}×{columns} grid or a list of {states}", rows=rows, columns=columns, states=states),
         "q": tr("{states} rows of {actions} for Q", states=states, actions=len(world.rules.actions)),

@@ -54,15 +54,18 @@ def _entries(text: str) -> Iterator[_Entry]:
         assert key
         if key.start() < read_to or SWEEP_WORD.search(text[max(key.start() - 12, 0) : key.start()]):
             continue
-        line, counted = line + text.count("\n", counted, key.start()), key.start()
+        line = line + text.count("\n", counted, key.start())
+        counted = key.start()
         entry = _Entry(key, line, text[read_to : key.start()] + re.split(r"[\[(\d]", key[0])[0] * ("(" in key[0]))
         if inner := _INNER_DICTIONARY.match(text, key.end()):
-            entry.by_name, read_to = dict(_ENTRY.findall(inner[1])), inner.end()
+            entry.by_name = dict(_ENTRY.findall(inner[1]))
+            read_to = inner.end()
         else:
             value = text[key.end() : following.start() if following else None]
             ends = "]" if value.lstrip(" ").startswith(("[", "([")) else "\n}"
             value = re.split(f"[{re.escape(ends)}]", value, maxsplit=1)[0]
-            entry.fields, read_to = list(filter(None, _BETWEEN_FIELDS.split(value))), key.end() + len(value)
+            entry.fields = list(filter(None, _BETWEEN_FIELDS.split(value)))
+            read_to = key.end() + len(value)
         entry.last_line += text.count("\n", key.start(), read_to)
         yield entry
 

@@ -63,7 +63,8 @@ class Fitter:
             yield from map(Layout, self._listed(np.arange(sum(counts)).reshape(-1, self._width)))
 
     def _of_table(self, fields: Array, at: Ints, names: list[str]) -> list[Ints]:
-        width, actions = self._width, self._world.rules.actions
+        width = self._width
+        actions = self._world.rules.actions
         if width > 1:
             if by_row := len(at) == width and column_actions(list(fields[at[:, 0]]), actions):
                 return self._listed(at[by_row, 1:].T)

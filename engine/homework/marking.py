@@ -30,7 +30,8 @@ class Marks(NamedTuple):
 
 def errors_of(answer: Submission, expected: Floats, reference: Reference) -> Floats:
     """Infinite where a number is missing. An ending cell may be left blank."""
-    world, given = reference.mdp.world, answer.table
+    world = reference.mdp.world
+    given = answer.table
     with np.errstate(invalid="ignore", over="ignore"):
         errors: Floats = np.abs(given - expected)
     errors[np.isnan(errors)] = np.inf
@@ -51,8 +52,10 @@ def allowance(answer: Submission, reference: Reference) -> Floats:
 def mark(answer: Submission, reference: Reference) -> Marks:
     if answer.kind == "policy":
         return _mark_policy(answer.table > 0, reference)
-    errors, allowed = errors_of(answer, reference.table(answer.kind), reference), allowance(answer, reference)
-    wrong, at_worst = errors > allowed, float(allowed.flat[errors.argmax()])
+    errors = errors_of(answer, reference.table(answer.kind), reference)
+    allowed = allowance(answer, reference)
+    wrong = errors > allowed
+    at_worst = float(allowed.flat[errors.argmax()])
     if reference.question.tolerance is not None or not (wrong & (errors <= allowed + reference.most_unsettled)).any():
         return Marks(wrong, errors, at_worst)
     # With enough digits the test below is sharp, and the textbook's bound can serve iterations from any start.
@@ -71,7 +74,8 @@ def mark(answer: Submission, reference: Reference) -> Marks:
 
 def acceptable_actions(reference: Reference) -> Mask:
     """Those that tie for best, or lose too little for values that are right to tell."""
-    tolerance, gamma = reference.question.tolerance, reference.mdp.model.gamma
+    tolerance = reference.question.tolerance
+    gamma = reference.mdp.model.gamma
     slack: Floats | float = tolerance or 0.0
     if tolerance is None and reference.exact:
         # Far from the goal every loss is tiny, so there it must also be less than half of a wasted step's.

@@ -28,8 +28,10 @@ class Mistakes:
     """It keeps the other worlds' solutions for the next answer."""
 
     def __init__(self, reference: Reference) -> None:
-        self._reference, self._question = reference, reference.question
-        self._mdp, self._world = reference.mdp, reference.mdp.world
+        self._reference = reference
+        self._question = reference.question
+        self._mdp = reference.mdp
+        self._world = reference.mdp.world
         self._others: dict[object, Reference] = {}
 
     def matching(self, answer: Submission, marks: Marks) -> list[str]:
@@ -70,14 +72,17 @@ class Mistakes:
             if any(self._fits(_moved(answer, *move), self._reference) for move in moves):
                 yield sentence
         if answer.kind == "q" and self._mdp.model.actions == len(states := np.flatnonzero(world.is_state)):
-            table, rounding = answer.table.copy(), answer.rounding.copy()
-            table[states], rounding[states] = table[states].T, rounding[states].T
+            table = answer.table.copy()
+            rounding = answer.rounding.copy()
+            table[states] = table[states].T
+            rounding[states] = rounding[states].T
             if self._fits(replace(answer, table=table, rounding=rounding), self._reference):
                 yield turned
 
     def _of_action_order(self, answer: Submission) -> Iterator[str]:
 
-        reference, actions = self._reference, self._world.rules.actions
+        reference = self._reference
+        actions = self._world.rules.actions
         acting = self._world.can_act.ravel()
         if answer.kind == "q":
             given, right = np.nan_to_num(answer.table[acting]), np.nan_to_num(reference.table("q")[acting])
@@ -140,7 +145,8 @@ class Mistakes:
             return []
         if self._question.sweeps is not None:
             return [twentieths / 20 for twentieths in range(20)]
-        model, reference = self._mdp.model, self._reference
+        model = self._mdp.model
+        reference = self._reference
         given = np.clip(np.nan_to_num(answer.table), -1e100, 1e100)
         table = reference.with_end(given)
         future = expected(model, reference.value_of(table) if answer.kind == "q" else table.ravel())
@@ -182,13 +188,16 @@ class Mistakes:
                 yield tr("It matches {subject} instead.", subject=subject)
 
     def _nearest_sweep(self, answer: Submission, in_place: bool) -> int | None:
-        reference, allowed = self._reference, allowance(answer, self._reference)
-        nearest, least = None, np.inf
+        reference = self._reference
+        allowed = allowance(answer, self._reference)
+        nearest = None
+        least = np.inf
         for k, values, change in reference.search(in_place):
             table = values[:-1, None] if answer.kind == "v" else action_values(self._mdp.model, values)[:-1]
             errors = errors_of(answer, table, reference)
             if (errors <= allowed).all() and errors.sum() < least:
-                nearest, least = k, errors.sum()
+                nearest = k
+                least = errors.sum()
             elif nearest is not None or change < 1e-7:
                 break
         # Zeros are no sweep's work.

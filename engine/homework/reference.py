@@ -76,7 +76,8 @@ class Reference:
     @cached_property
     def _swept(self) -> Model:
         """The table on which value iteration is the sweep that was asked for."""
-        model, epsilon = self.mdp.model, self.question.epsilon
+        model = self.mdp.model
+        epsilon = self.question.epsilon
         if self.question.painted:
             return following(model, self._policy)
         return exploring(self.mdp, epsilon) if epsilon else model
@@ -163,9 +164,11 @@ class Reference:
         return _SEARCH_WORK // (len(self._swept.next) + _SWEEP_OVERHEAD)
 
     def _sweeps(self, in_place: bool) -> Iterator[tuple[int, Floats, float]]:
-        values, change = np.zeros(self.mdp.rows), np.inf
+        values = np.zeros(self.mdp.rows)
+        change = np.inf
         for k in count():
             yield k, values, change
             self.checkpoint()
-            previous, values = values, values.copy()
+            previous = values
+            values = values.copy()
             change = _sweep(self._swept, values if in_place else previous, values)

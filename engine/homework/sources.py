@@ -22,7 +22,8 @@ def text_of(content: bytes, limit: int) -> str:
     """`limit` is the most text that is wanted."""
     if not content.startswith((_ZIP_MARK, _ARRAY_MARK)):
         return as_text(content)
-    lines, size = [], 0
+    lines = []
+    size = 0
     try:
         for line in _lines_of(content, limit):
             check_size(size := size + len(line) + 1, limit)

@@ -93,7 +93,8 @@ class Verdict:
 
     def error_sentence(self, where: str) -> str:
         """`where` names the worst cell: the window and the command line count differently."""
-        error, allowed = self.largest_error, self.marks.allowed
+        error = self.largest_error
+        allowed = self.marks.allowed
         if error == np.inf:
             return tr("The entry at {where} is missing, or infinitely far off.", where=where)
         if self.kind == "policy":
@@ -113,9 +114,11 @@ class Verdict:
         return [self._difference(cell, int(errors[cell].argmax())) for cell in cells.tolist()]
 
     def _difference(self, cell: int, entry: int) -> Difference:
-        actions, position = self.world.rules.actions, self.world.position(cell)
+        actions = self.world.rules.actions
+        position = self.world.position(cell)
         right = self.reference.best if self.kind == "policy" else self.reference.table(self.kind)
-        given, expected = self.answer.table[cell], right[cell]
+        given = self.answer.table[cell]
+        expected = right[cell]
         if self.kind == "policy":
             given_arrows, best = ("".join(ARROW[a] for a in compress(actions, row)) for row in (given, expected))
             return Difference(position, None, given_arrows or tr("nothing"), best)
@@ -149,7 +152,8 @@ def save_marks(files: Iterable[Marked], path: Path | str) -> None:
 
 
 def _csv_row(file: Marked) -> list[object]:
-    name, verdict = as_cell_text(file.name), file.verdict
+    name = as_cell_text(file.name)
+    verdict = file.verdict
     if verdict is None:
         return [name, file.result, "", "", "", "", "", as_cell_text(file.problem)]
     counts = int(verdict.wrong.sum()), verdict.cells, f"{verdict.largest_error:.6g}"

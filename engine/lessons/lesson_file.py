@@ -21,7 +21,8 @@ from engine.lessons.lesson import MAX_PAGES, MAX_TEXT, Lesson, Moment, Page, Sce
 from engine.view import View
 from engine.world.world import World
 
-LESSON_FORMAT, LESSON_VERSION = "gridworld-studio/lesson", 1
+LESSON_FORMAT = "gridworld-studio/lesson"
+LESSON_VERSION = 1
 MAX_LESSON_BYTES = 32_000_000
 TEXT_FIELDS = ("title", "text", "question", "answer")
 

@@ -17,7 +17,8 @@ from engine.world.world import Cell, World
 # 21 bytes each.
 MAX_OUTCOMES = 40_000_000
 
-_WALL, _CLIFF = Cell.WALL.value, Cell.CLIFF.value
+_WALL = Cell.WALL.value
+_CLIFF = Cell.CLIFF.value
 _OFFSETS = np.array(OFFSETS)
 
 
@@ -93,7 +94,8 @@ def _outcome_arrays(count: int) -> dict[str, Any]:
 
 
 def _scene(world: World) -> _Scene:
-    teleport_to, teleport_reward = np.full(world.cells.size, -1), np.zeros(world.cells.size)
+    teleport_to = np.full(world.cells.size, -1)
+    teleport_reward = np.zeros(world.cells.size)
     for teleport in world.teleports:
         teleport_to[world.index(teleport.source)] = world.index(teleport.target)
         teleport_reward[world.index(teleport.source)] = teleport.reward
@@ -152,14 +154,21 @@ def _fill(scene: _Scene, model: Model) -> int:
             ways = 0 if not model.can_act[cell] else 1 if jumps else scene.move_count[action] * gusts
             for way in range(ways):
                 if scene.ends[cell]:
-                    chance, landing, event = 1.0, scene.rows * scene.columns, 0
-                    reward, noise = scene.reward[cell], scene.noise[cell]
+                    chance = 1.0
+                    landing = scene.rows * scene.columns
+                    event = 0
+                    reward = scene.reward[cell]
+                    noise = scene.noise[cell]
                 elif jumps:
-                    chance, landing, event = 1.0, scene.teleport_to[cell], TELEPORT
-                    reward, noise = scene.teleport_reward[cell], 0.0
+                    chance = 1.0
+                    landing = scene.teleport_to[cell]
+                    event = TELEPORT
+                    reward = scene.teleport_reward[cell]
+                    noise = 0.0
                 else:
                     move, gust = (way // 3, way % 3 - 1) if gusts == 3 else (way, 0)
-                    slip, share = scene.slip[cell], scene.shares[action, move]
+                    slip = scene.slip[cell]
+                    share = scene.shares[action, move]
                     chance = (slip * share if move else 1 - slip * (1 - share)) / gusts
                     down = scene.moves[action, move, 0] + _OFFSETS[wind_direction, 0] * (wind + gust)
                     right = scene.moves[action, move, 1] + _OFFSETS[wind_direction, 1] * (wind + gust)
@@ -199,7 +208,8 @@ def _travel(scene: _Scene, row: int, column: int, down: int, right: int) -> tupl
     if scene.cells[here] == _CLIFF:
         return scene.cliff_to if scene.cliff_to >= 0 else origin, scene.reward[here], scene.noise[here], CLIFF
     payer = origin if scene.pays_on_leaving else here
-    reward, noise = scene.reward[payer], scene.noise[payer]
+    reward = scene.reward[payer]
+    noise = scene.noise[payer]
     if here != origin or not (down or right):
         return here, reward, noise, 0
     if np.isnan(bump_reward):

@@ -13,7 +13,11 @@ from engine.arrays import Array, Floats, Ints, Mask
 from engine.mdp.space import StateSpace
 
 # What happened on the way, as bits of `Model.event`.
-SLIP, GUST, BUMP, CLIFF, TELEPORT = 1, 2, 4, 8, 16
+SLIP = 1
+GUST = 2
+BUMP = 4
+CLIFF = 8
+TELEPORT = 16
 
 
 class Model(NamedTuple):

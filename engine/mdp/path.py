@@ -25,18 +25,21 @@ def likely_path(mdp: MDP, policy: Ints, values: Floats, start: int) -> Ints:
 def _walk(
     model: Model, policy: Ints, values: Floats, is_goal: Mask, start: int, backtrack: bool, seen: Mask, path: Ints
 ) -> int:
-    path[0], length = start, 1
+    path[0] = start
+    length = 1
     while length and not is_goal[path[length - 1]]:
         cell = path[length - 1]
         seen[cell] = True
-        chosen, likeliest = -1, (0.0, 0.0)
+        chosen = -1
+        likeliest = (0.0, 0.0)
         if policy[cell] >= 0:
             pair = cell * model.actions + policy[cell]
             for outcome in range(model.first[pair], model.first[pair + 1]):
                 to = np.int64(model.next[outcome])
                 rank = (np.floor(model.probability[outcome] * 1e6 + 0.5), np.inf if is_goal[to] else values[to])
                 if not (backtrack and seen[to]) and (chosen < 0 or rank > likeliest):
-                    chosen, likeliest = int(to), rank
+                    chosen = int(to)
+                    likeliest = rank
         if chosen >= 0 and not seen[chosen]:
             path[length] = chosen
             length += 1

@@ -53,7 +53,8 @@ class Series:
 
 def episodes_of(run: Run) -> Episodes:
     clock = run.state.clock[0]
-    count, width = int(clock["episodes"]), 1 << int(clock["bin_shift"])
+    count = int(clock["episodes"])
+    width = 1 << int(clock["bin_shift"])
     log = run.state.episode_log[: -(-count // width)].copy()
     number = np.minimum(np.arange(1.0, len(log) + 1) * width, count)
     before = np.maximum(np.arange(len(log)) + 1 - max(1, max(10, count // 50) // width), 0)
@@ -100,16 +101,22 @@ class CurveRecorder:
         """A change replaces the future, and the points after it are dense again."""
         kept = int(np.searchsorted(self._points["ticks"], run.count("ticks"), "right"))
         self._policy = self._policy if kept == len(self._points) else None
-        self._points, self._values, self._series = self._points[:kept], self._values[:kept], None
-        self._since, self.is_fresh = run.count(run.algorithm.axis), True
-        self.next_x, self._episodes, self._unanswered = self._since + 1, None, []
+        self._points = self._points[:kept]
+        self._values = self._values[:kept]
+        self._series = None
+        self._since = run.count(run.algorithm.axis)
+        self.is_fresh = True
+        self.next_x = self._since + 1
+        self._episodes = None
+        self._unanswered = []
 
     def keep_episodes(self, run: Run) -> None:
         """To be called before going back, as the run's own log goes back with it."""
         if "return" in run.algorithm.curves:
             shown = self._episodes
             if shown is None or run.count("episodes") > shown.number.max(initial=0):
-                self._episodes, self._series = episodes_of(run), None
+                self._episodes = episodes_of(run)
+                self._series = None
 
     def measure(self, run: Run, at_rest: bool = False) -> None:
         x, ticks = run.count(run.algorithm.axis), run.count("ticks")
@@ -120,9 +127,12 @@ class CurveRecorder:
         if not is_new or (self._allowance <= 0 and not at_rest):
             self.is_fresh = False
             return
-        started, tables = time.thread_time(), run.tables()
+        started = time.thread_time()
+        tables = run.tables()
         point = np.full(1, np.nan, POINT)
-        point["ticks"], point["x"], point["estimate"] = ticks, x, run.mdp.start_value(tables.values)
+        point["ticks"] = ticks
+        point["x"] = x
+        point["estimate"] = run.mdp.start_value(tables.values)
         if "residual" in run.algorithm.curves:
             point["residual"] = measures.bellman_residual(run.mdp, tables)
         if "policy-changes" in run.algorithm.curves:
@@ -142,7 +152,8 @@ class CurveRecorder:
         """The exact answer can come later than the first points: on a large world, or while its kernels compile."""
         while self._unanswered and (answer := self._answers(run.mdp, self._unanswered[0][1])):
             ticks, _, tables = self._unanswered.pop(0)
-            self._points, self._series = self._points.copy(), None
+            self._points = self._points.copy()
+            self._series = None
             # A change leaves two points at one tick, and the earlier is of another world.
             index = np.searchsorted(self._points["ticks"], ticks, "right") - 1
             if index >= 0 and self._points["ticks"][index] == ticks:
@@ -166,8 +177,10 @@ class CurveRecorder:
 
     def _add(self, point: Array, values: Floats) -> None:
         if len(self._points) >= MAX_POINTS:
-            self._points, self._values = self._points[::2], self._values[::2]
-        self._points, self._series = np.append(self._points, point), None
+            self._points = self._points[::2]
+            self._values = self._values[::2]
+        self._points = np.append(self._points, point)
+        self._series = None
         if len(values) <= CELLS_REMEMBERED + 1:
             self._values.append(values.astype(np.float32))
         else:

@@ -81,7 +81,8 @@ class RecordedRun(Run):
         self.furthest = self.counts()
         self._events_done = self._event_bytes = 0
         self._checkpoints = [_Checkpoint(self.counts(), 0, self.world, self.task.settings, seed, None, 0)]
-        self._spacing, self._unsaved_seconds = _FIRST_SPACING, 0.0
+        self._spacing = _FIRST_SPACING
+        self._unsaved_seconds = 0.0
 
     @property
     def earliest(self) -> Mapping[Unit, int]:
@@ -127,7 +128,8 @@ class RecordedRun(Run):
             self._events_done += 1
 
     def change(self, world: World | CompiledWorld, settings: Settings, seed: int) -> None:
-        started, before = time.perf_counter(), self.mdp
+        started = time.perf_counter()
+        before = self.mdp
         super().change(world, settings, seed)
         self._log(Event(self.counts(), None if self.mdp is before else Patch(before.world, self.world), settings, seed))
         self._note_work(time.perf_counter() - started)
@@ -160,7 +162,8 @@ class RecordedRun(Run):
             kept[:] = kept[::2]
             self._spacing *= 2
         if sum(each.nbytes for each in kept) + size <= CHECKPOINT_BYTES:
-            task, state = self.task, copy.deepcopy(self.state)
+            task = self.task
+            state = copy.deepcopy(self.state)
             kept.append(
                 _Checkpoint(self.counts(), self._events_done, self.world, task.settings, task.seed, state, size)
             )
@@ -208,7 +211,8 @@ class RecordedRun(Run):
             return
         if earlier := [each for each in history.checkpoints if each.counts["ticks"] <= history.ticks]:
             self._restore(earlier[-1], list(history.events))
-            self._checkpoints, self.furthest = list(history.checkpoints), dict(history.furthest)
+            self._checkpoints = list(history.checkpoints)
+            self.furthest = dict(history.furthest)
             self._event_bytes = sum(each.nbytes for each in self.events)
             self.advance_until(until_count("ticks", history.ticks))
 
@@ -217,5 +221,6 @@ class RecordedRun(Run):
         task = self.algorithm.task(mdp, saved.settings, saved.seed, self.task.checkpoint)
         self.state = self.algorithm.start(task) if saved.state is None else copy.deepcopy(saved.state)
         self.mdp, self.task = mdp, task
-        self.events, self._events_done = events, saved.events_done
+        self.events = events
+        self._events_done = saved.events_done
         self._replay_due_events()

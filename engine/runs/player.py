@@ -89,7 +89,8 @@ class Player:
         self._edits: list[Mapping[Unit, int]] = []
         self.run: RecordedRun | None = None
         self.curves = CurveRecorder(answers)
-        self.view, self.visible = View(), Area(0, 0, 0, 0)
+        self.view = View()
+        self.visible = Area(0, 0, 0, 0)
         self.playing = False
         self.pace: tuple[Unit, float] = "ticks", FLAT_OUT
 
@@ -98,7 +99,9 @@ class Player:
         return self._goal is not None
 
     def set_up(self, setup: Setup) -> None:
-        self._pending, self._setup, self._may_resume = setup, setup, True
+        self._pending = setup
+        self._setup = setup
+        self._may_resume = True
         if self._drive and self._drive.run is not self.run and not setup.world.acts_as(self._drive.run.world):
             self._drive = None
 
@@ -120,7 +123,8 @@ class Player:
 
     def return_to(self, mark: Bookmark) -> None:
         self._aim(None)
-        self._setup, self._pending = mark.setup, mark.setup if mark.is_pending else None
+        self._setup = mark.setup
+        self._pending = mark.setup if mark.is_pending else None
         self.run, self._run_number, self._returning = mark.run, mark.run_number, mark.history
         self.curves, self._edits = mark.curves, mark.edits
         self._limit, self._at_limit, self.playing = mark.limit, mark.at_limit, mark.playing
@@ -142,7 +146,8 @@ class Player:
                 self._pending = self._setup  # Its history was too large to keep.
             self._returning = None
         if setup := self._pending:
-            run, mdp = self.run, self._compiled(setup.world)
+            run = self.run
+            mdp = self._compiled(setup.world)
             is_same = run and self._run_number == setup.run_number and (run.furthest["ticks"] or _is_set_up(run, setup))
             if run and is_same and run.can_continue_with(setup.world, setup.settings):
                 self._carry_on(run, run.mdp if setup.world.acts_as(run.world) else mdp, setup)
@@ -155,15 +160,20 @@ class Player:
     def _start(self, mdp: CompiledWorld, setup: Setup) -> None:
         self.run = self._drive = None  # Frees a large run before the next is made.
         self.run = RecordedRun(mdp, setup.algorithm, setup.settings, setup.seed, self._checkpoint)
-        self._run_number, self._edits, self._at_limit = setup.run_number, [], False
-        self.curves, self.playing, self._goal = CurveRecorder(self._answers), False, None
+        self._run_number = setup.run_number
+        self._edits = []
+        self._at_limit = False
+        self.curves = CurveRecorder(self._answers)
+        self.playing = False
+        self._goal = None
 
     def _carry_on(self, run: RecordedRun, mdp: CompiledWorld, setup: Setup) -> None:
         # With a later world ahead, even the present one is a change: it cuts that future off.
         if _is_set_up(run, setup) and not run.has_later_world:
             return
         had_ended = (bool(run.finish) or self._at_limit) and not run.in_past
-        old_mdp, self._goal = run.mdp, None if run.in_past else self._goal
+        old_mdp = run.mdp
+        self._goal = None if run.in_past else self._goal
         run.change(mdp, setup.settings, setup.seed)
         self._note_change(run)
         self._edits = [*(each for each in self._edits if each["ticks"] < run.count("ticks")), run.counts()][-1000:]
@@ -174,14 +184,16 @@ class Player:
 
     def _note_change(self, run: RecordedRun) -> None:
         self.curves.note_change(run)
-        self._edits, self._at_limit = [each for each in self._edits if each["ticks"] <= run.count("ticks")], False
+        self._edits = [each for each in self._edits if each["ticks"] <= run.count("ticks")]
+        self._at_limit = False
 
     def play(self) -> None:
         self._begin_playing(self.current_run())
 
     def _set_limit(self, run: RecordedRun) -> None:
         """A learner pauses at its usual limit after the last edit, and then at each tenfold of it."""
-        axis, span = run.algorithm.axis, run.algorithm.default_limit or NEVER
+        axis = run.algorithm.axis
+        span = run.algorithm.default_limit or NEVER
         since = self._edits[-1][axis] if self._edits else 0
         while since + span <= run.count(axis):
             span *= 10
@@ -189,13 +201,16 @@ class Player:
 
     def _begin_playing(self, run: RecordedRun) -> None:
         self._set_limit(run)
-        self._at_limit, self._drive = False, None
+        self._at_limit = False
+        self._drive = None
         if not self.playing:
             self.playing = True
             self._pacer = Pacer()
 
     def pause(self) -> None:
-        self.playing, self._goal, self._may_resume = False, None, False
+        self.playing = False
+        self._goal = None
+        self._may_resume = False
 
     def step(self, unit: Unit, count: int = 1) -> None:
         self._aim(self.current_run().after(unit, count))
@@ -217,7 +232,10 @@ class Player:
         self._aim(run.begin_seek(unit, count))
 
     def _aim(self, goal: Until | None) -> None:
-        self.playing, self._at_limit, self._drive, self._goal = False, False, None, goal
+        self.playing = False
+        self._at_limit = False
+        self._drive = None
+        self._goal = goal
 
     def drive(self, action: int, learn: bool) -> None:
         run = self.current_run()
@@ -239,7 +257,8 @@ class Player:
     def work(self) -> float | None:
         """Does a slice. Gives the seconds until there is more to do, or None if there is nothing."""
         if self.view.source != "run":
-            self.playing, self._goal = False, None
+            self.playing = False
+            self._goal = None
             return None
         run = self.current_run()
         if self._goal:
@@ -264,15 +283,19 @@ class Player:
         arrived = self._advance(run, until)
         self._pacer.note_done(run.count(unit) - before)
         if arrived and ((run.finish and not run.in_past) or run.count(axis) >= self._limit):
-            self.playing, self._at_limit = False, not run.finish
+            self.playing = False
+            self._at_limit = not run.finish
         return 0.0
 
     def _advance(self, run: RecordedRun, until: Until) -> bool:
         """One slice, cut short where a point of the curves is due. True if it got there."""
-        axis, curves, was_in_past = run.algorithm.axis, self.curves, run.in_past
+        axis = run.algorithm.axis
+        curves = self.curves
+        was_in_past = run.in_past
         if curves.is_fresh and not was_in_past:
             curves.measure(run)
-        started, goal = time.perf_counter(), getattr(until, axis)
+        started = time.perf_counter()
+        goal = getattr(until, axis)
         due = goal if was_in_past else min(goal, max(curves.next_x, run.count(axis) + 1))
         arrived = run.work_toward(_no_later(until, axis, due))
         now = time.perf_counter()
@@ -302,7 +325,8 @@ class Player:
     def timeline(self) -> Timeline | None:
         if self.view.source != "run" or not (run := self.run):
             return None
-        series, progress = self.curves.series(run), self._progress(run)
+        series = self.curves.series(run)
+        progress = self._progress(run)
         past = run.in_past, run.has_later_world
         return Timeline(run.earliest, run.furthest, self._edits, *past, self._at_limit, progress, series)
 

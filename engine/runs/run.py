@@ -100,7 +100,8 @@ class Run:
 
     def work_toward(self, until: Until) -> bool:
         """Does one slice of work. True if it got there."""
-        slice_end, started = self.count("ticks") + self._slice_ticks, time.perf_counter()
+        slice_end = self.count("ticks") + self._slice_ticks
+        started = time.perf_counter()
         self.algorithm.advance(self.task, self.state, until._replace(ticks=min(until.ticks, slice_end)))
         ticks = self.count("ticks")
         if ticks < slice_end:

@@ -93,9 +93,11 @@ class Snapshot:
     def levels(self, heat: Heat) -> tuple[float, float] | None:
         """The least and the greatest finite number of a heatmap, over the cells where the agent acts."""
         if heat not in self._levels:
-            table, known = self.heat(heat), self.is_known & self.mdp.model.can_act
+            table = self.heat(heat)
+            known = self.is_known & self.mdp.model.can_act
             if heat == "q":
-                table, known = self.q, self.world.can_act[self.area.slices][..., None]
+                table = self.q
+                known = self.world.can_act[self.area.slices][..., None]
             levels = None if table is None else _finite_range(table, known)
             if heat == "error" and levels:
                 # Against the size of the values, so that the colour fades as a run converges.
@@ -153,15 +155,20 @@ def snapshot_of_run(
     thorough: bool = True,
 ) -> Snapshot:
     """Without `thorough`, what needs a search of the whole world is left out: the path, and infinite values."""
-    mdp, started = run.mdp, run.count("ticks") > 0
+    mdp = run.mdp
+    started = run.count("ticks") > 0
     area, cells = _covered(mdp.world, visible)
     tables = run.tables(cells)
-    values, q, paths = tables.values, tables.q, []
+    values = tables.values
+    q = tables.q
+    paths = []
     best = best_actions(tables.greedy_by) & mdp.model.can_act[cells, None] & started
     has_path = view.path and started and bool(mdp.world.is_start.any())
     if thorough and (has_path or (run.finish and mdp.world.gamma == 1)):
         result = Result.of_run(run)
-        values, q, best = result.values, result.q[cells], result.best[cells]
+        values = result.values
+        q = result.q[cells]
+        best = result.best[cells]
         # Where every action ties, an unfinished run has no opinion yet.
         undecided = result.best.all(axis=1) & (mdp.model.actions > 1) & (not run.finish)
         paths = _paths(mdp, np.where(undecided, -1, result.policy), values) if has_path else []

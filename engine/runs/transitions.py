@@ -44,26 +44,32 @@ def experience(run: RecordedRun, checkpoint: Callable[[float], None] | None = No
     """
     check_makes_moves(run.algorithm)
     # Going back gives the copy a state of its own, and playing the past again adds nothing to the shared history.
-    replica, end = copy.copy(run), run.count("ticks")
+    replica = copy.copy(run)
+    end = run.count("ticks")
     replica.seek("ticks", run.earliest["ticks"])
     first_step, first_episode = replica.count("steps"), replica.count("episodes")
     count = min(run.count("steps") - first_step, MOST_MOVES)
     moves, setting = np.zeros(count, MOVE), np.zeros(count, _SETTING)
     learned = np.full(count, np.nan, [(name, np.float64) for name in LEARNED])
 
-    numbered, numbers, arrived = replica.mdp, _state_numbers(replica.mdp), replica.count("ticks") == end
+    numbered = replica.mdp
+    numbers = _state_numbers(replica.mdp)
+    arrived = replica.count("ticks") == end
     while not arrived:
         # A slice of work stops at an edit, so all of it happens in the world that it begins in.
-        mdp, before = replica.mdp, replica.state.clock[0].copy()
+        mdp = replica.mdp
+        before = replica.state.clock[0].copy()
         if mdp is not numbered:
-            numbered, numbers = mdp, _state_numbers(mdp)
+            numbered = mdp
+            numbers = _state_numbers(mdp)
         replica.work_toward(Until(min(int(before["ticks"]) + RECENT, end), first_step + MOST_MOVES, finished=False))
         arrived = replica.count("ticks") in (end, before["ticks"])
 
         new_moves = _since(replica, "moves", "steps", int(before["steps"]))
         done = replica.count("steps") - first_step
         span = slice(done - len(new_moves), done)
-        moves[span], setting["gamma"][span] = new_moves, mdp.world.gamma
+        moves[span] = new_moves
+        setting["gamma"][span] = mdp.world.gamma
         setting["state"][span], setting["next_state"][span] = numbers[new_moves["s"]], numbers[new_moves["s_next"]]
 
         updates = _since(replica, "updates", "updates", int(before["updates"]))

@@ -53,7 +53,8 @@ def affine_effect(world: World, a: float, b: float, checkpoint: Checkpoint | Non
     model = before.mdp.model
     accuracy = a * before.error_bound + after.error_bound
 
-    predicted, miss = None, 0.0
+    predicted = None
+    miss = 0.0
     if world.gamma < 1 or not b:
         predicted = np.where(model.can_act, a * before.values + (b / (1 - world.gamma) if b else 0.0), 0.0)
         finite = np.isfinite(predicted) & np.isfinite(after.values)

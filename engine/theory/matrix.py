@@ -72,7 +72,8 @@ class MatrixForm:
 
 def matrix_form(mdp: CompiledWorld, policy: Floats, checkpoint: Checkpoint | None = None) -> MatrixForm:
     """`policy` is π(a|s), as [rows, actions]."""
-    solution, chain = evaluate(mdp, policy, checkpoint), following(mdp.model, policy)
+    solution = evaluate(mdp, policy, checkpoint)
+    chain = following(mdp.model, policy)
     cells = np.flatnonzero(np.append(mdp.world.is_state.ravel(), (chain.next == mdp.space.end).any()))
     acts = chain.can_act[cells]
     state_of_cell = np.zeros(mdp.rows, np.int64)
@@ -91,7 +92,8 @@ def matrix_form(mdp: CompiledWorld, policy: Floats, checkpoint: Checkpoint | Non
 
 
 def _inverse(discounted: Floats, kept: Mask) -> Floats | None:
-    inverse, block = np.zeros_like(discounted), np.ix_(kept, kept)
+    inverse = np.zeros_like(discounted)
+    block = np.ix_(kept, kept)
     matrix = np.eye(kept.sum()) - discounted[block]
     # An ending that takes longer than this on average leaves no digit of the inverse to trust.
     if kept.any() and np.linalg.cond(matrix) > 1e11:

@@ -86,7 +86,8 @@ def sweep_parameter(
     grid = np.linspace(low, high, np.clip(budget, _FEWEST_POINTS, _MOST_POINTS)).tolist()
     resolution = max(min(_RESOLUTION, 1e-4 * (high - low)), 4 * np.spacing(max(abs(low), abs(high))))
 
-    changes, complete = [], True
+    changes = []
+    complete = True
     here = sample(low)
     recent, common = [here], here.best  # `common`: the actions that have been best since the last change
     for index in range(1, len(grid)):
@@ -105,7 +106,8 @@ def sweep_parameter(
                 changes.append((here.x + there.x) / 2)
                 common = there.best
             elif len(start_values) + len(grid) - index > budget:
-                common, complete = there.best, False
+                common = there.best
+                complete = False
             else:
                 ahead.append(sample((here.x + there.x) / 2))
                 continue
@@ -119,7 +121,8 @@ def sweep_parameter(
 
 def _sample(world: World, x: float, checkpoint: Checkpoint | None) -> tuple[float, _Sample]:
     mdp = compile_world(world)
-    solution, model = solve(mdp, checkpoint=checkpoint), mdp.model
+    solution = solve(mdp, checkpoint=checkpoint)
+    model = mdp.model
     values, best = solution.values, solution.best
     with np.errstate(invalid="ignore"):
         lag = values[:, None] - solution.q

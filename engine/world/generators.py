@@ -36,7 +36,8 @@ def maze(rows: int, columns: int, seed: int = 0) -> Array:
 
 def rooms(rows: int, columns: int, seed: int = 0) -> Array:
     """A lattice of rooms, with one door in each wall between two."""
-    cells, random = empty(rows, columns), np.random.default_rng(seed)
+    cells = empty(rows, columns)
+    random = np.random.default_rng(seed)
     walls = [_dividers(rows), _dividers(columns)]
     cells[walls[0]] = cells[:, walls[1]] = Cell.WALL
     for grid, along, across in ((cells, *walls), (cells.T, *walls[::-1])):
@@ -54,7 +55,8 @@ def _dividers(length: int) -> Array:
 
 def obstacles(rows: int, columns: int, seed: int = 0, density: float = 0.2) -> Array:
     """Scattered walls, with one random staircase from corner to corner kept clear."""
-    cells, random = empty(rows, columns), np.random.default_rng(seed)
+    cells = empty(rows, columns)
+    random = np.random.default_rng(seed)
     cells[random.random(cells.shape) < density] = Cell.WALL
     goes_down = random.permutation(rows + columns - 2) < rows - 1
     cells[np.append(0, np.cumsum(goes_down)), np.append(0, np.cumsum(~goes_down))] = Cell.FLOOR

@@ -79,7 +79,8 @@ class Job(QObject):
         self._poll()
 
     def cancel(self) -> None:
-        self._checkpoint.is_cancelled, self._next = True, None
+        self._checkpoint.is_cancelled = True
+        self._next = None
 
     def _poll(self) -> None:
         future, checkpoint = self._future, self._checkpoint
@@ -87,7 +88,8 @@ class Job(QObject):
             if checkpoint.share is not None and not checkpoint.is_cancelled:
                 self.progressed.emit(checkpoint.share)
         elif work := self._next:
-            self._checkpoint, self._next = Checkpoint(), None
+            self._checkpoint = Checkpoint()
+            self._next = None
             self._future = _begin(work, self._checkpoint)
         else:
             self._timer.stop()

@@ -26,7 +26,8 @@ class BackgroundSolver:
         if mdp.world.cells.size <= SMALL_WORLD or known_tables(mdp, target):
             return exact_tables(mdp, target, self._checkpoint)
         if mdp is not self._asked_of:
-            self._asked_of, self._asked = mdp, set()
+            self._asked_of = mdp
+            self._asked = set()
         if target not in self._asked and len(self._asked) < _TARGETS_AT_ONCE:
             self._asked.add(target)
             self._solver.submit(self._solve, mdp, target, self._asked)

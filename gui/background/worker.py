@@ -78,7 +78,8 @@ class Worker:
 
     def take(self) -> Report | None:
         with self._wake:
-            report, self._report = self._report, None
+            report = self._report
+            self._report = None
             return report
 
     def close(self) -> None:
@@ -105,7 +106,8 @@ class Worker:
             except Exception as error:  # The run stops and the window says why; the world is not the worker's.
                 self._player.pause()
                 self._publish(Report(self._done, error=error))
-                delay, self._is_news = None, False
+                delay = None
+                self._is_news = False
 
     def _turn(self) -> float | None:
         player = self._player
@@ -119,7 +121,8 @@ class Worker:
         awaits_exact = not self.warming.is_ready(EXACT)
         delay = player.work()
         with self._wake:
-            is_news, self._is_news = self._is_news or delay == 0, False
+            is_news = self._is_news or delay == 0
+            self._is_news = False
         if delay is None or (is_news and (delay or time.perf_counter() >= self._next_report)):
             self._take_snapshot()
         # The error curve and the path are filled in once their kernels are there.
@@ -141,18 +144,21 @@ class Worker:
                 self.is_compiling = False
 
     def _take_snapshot(self) -> None:
-        player, started = self._player, time.perf_counter()
+        player = self._player
+        started = time.perf_counter()
         snapshot = player.snapshot(can_search=self.warming.is_ready(EXACT))
         snapshot.levels(player.view.heat)  # Cached here, so that the window's thread need not scan a large world.
         self._publish(Report(self._done, snapshot, player.timeline(), player.driven(), player.playing))
         self.warming.compile_ahead()
-        now, is_rushing = time.perf_counter(), player.has_goal or player.pace[1] == FLAT_OUT
+        now = time.perf_counter()
+        is_rushing = player.has_goal or player.pace[1] == FLAT_OUT
         frame = _FLAT_OUT_FRAME if is_rushing else _FRAME
         self._next_report = now + min(max(frame, (now - started) / _SNAPSHOT_SHARE), 0.5)
 
     def _publish(self, report: Report) -> None:
         with self._wake:
-            untaken, self._report = self._report, report
+            untaken = self._report
+            self._report = report
         if untaken is None:
             self._announce()
 

@@ -87,5 +87,6 @@ class Camera(QObject):
 
     def _look(self, placement: Placement, size: float, centre: QPointF) -> None:
         rows, columns = placement.shape
-        self._size, self._centre = size, QPointF(min(max(centre.x(), 0), columns), min(max(centre.y(), 0), rows))
+        self._size = size
+        self._centre = QPointF(min(max(centre.x(), 0), columns), min(max(centre.y(), 0), rows))
         self.moved.emit()

@@ -106,16 +106,20 @@ class Canvas(GridView):
         if self.pans_with(event) or self._gesture:
             super().mousePressEvent(event)
             return
-        cell, world = self.placement.cell_at(event.position()), self._studio.session.world
+        cell = self.placement.cell_at(event.position())
+        world = self._studio.session.world
         if self._paint.tool == "picker" or event.modifiers() & Qt.KeyboardModifier.AltModifier:
             if world.contains(cell):
                 self._paint.pick(world, cell)
             return
-        self._gesture, self._last_world = self._begin(cell, event), world
+        self._gesture = self._begin(cell, event)
+        self._last_world = world
         self._follow(cell)
 
     def _begin(self, cell: Position, event: QMouseEvent) -> gestures.Gesture:
-        paint, world, selection = self._paint, self._studio.session.world, self._studio.display.selection
+        paint = self._paint
+        world = self._studio.session.world
+        selection = self._studio.display.selection
         erases = paint.tool == "eraser" or event.button() == Qt.MouseButton.RightButton
         apply = paint.erased if erases else paint.painted
         gesture: gestures.Gesture
@@ -141,7 +145,9 @@ class Canvas(GridView):
 
     def _follow(self, cell: Position) -> None:
         assert self._gesture
-        studio, gesture, self._last_cell = self._studio, self._gesture, cell
+        studio = self._studio
+        gesture = self._gesture
+        self._last_cell = cell
         # Against the gesture's own last world, as a replay can change the one on screen under it.
         if not (world := gesture.to(cell)).acts_as(self._last_world):
             self._last_world = world
@@ -155,7 +161,8 @@ class Canvas(GridView):
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         super().mouseReleaseEvent(event)
         if self._gesture and not event.buttons() & (Qt.MouseButton.LeftButton | Qt.MouseButton.RightButton):
-            gesture, self._gesture = self._gesture, None
+            gesture = self._gesture
+            self._gesture = None
             if isinstance(gesture, gestures.Linking) and not self._studio.session.document.is_previewing:
                 self._studio.said.emit(
                     tr("Drag from one state to another. A teleport cannot start where the episode ends.")
@@ -202,7 +209,8 @@ class Canvas(GridView):
 
     def draw_over(self, painter: QPainter, placement: Placement) -> None:
         super().draw_over(painter, placement)
-        studio, theme = self._studio, self.scene.theme
+        studio = self._studio
+        theme = self.scene.theme
         if (
             studio.display.flagged is not None
             and studio.display.flagged.shape == self.scene.world.shape
@@ -223,7 +231,8 @@ class Canvas(GridView):
             self._draw_preview(painter, placement, self.pointer)
 
     def _draw_preview(self, painter: QPainter, placement: Placement, cell: Position) -> None:
-        paint, theme = self._paint, self.scene.theme
+        paint = self._paint
+        theme = self.scene.theme
         painter.setPen(pen(faded(theme.text, 0.7), 1.5))
         painter.drawRect(placement.rect(Area.between(cell, cell)))
         if paint.tool not in ("select", "picker"):

@@ -31,7 +31,9 @@ def groups(keys: Array, where: Mask) -> Iterator[tuple[Any, Array, Array]]:
         return
     chosen = keys[rows, columns]
     order = np.argsort(chosen, kind="stable")
-    chosen, rows, columns = chosen[order], rows[order], columns[order]
+    chosen = chosen[order]
+    rows = rows[order]
+    columns = columns[order]
     for start, stop in pairwise([0, *(np.flatnonzero(chosen[1:] != chosen[:-1]) + 1).tolist(), len(order)]):
         yield chosen[start].item(), rows[start:stop], columns[start:stop]
 

@@ -42,7 +42,8 @@ class Freehand(Painting):
 
     def to(self, cell: Position) -> World:
         # From the last cell seen, so that a fast drag leaves no gaps.
-        covered, self._last = shapes.line(self._last, cell, self.before.shape), cell
+        covered = shapes.line(self._last, cell, self.before.shape)
+        self._last = cell
         self._world = self._apply(self._world, covered)
         return self._world
 
@@ -97,7 +98,8 @@ class Moving(Gesture):
 
     def to(self, cell: Position) -> World:
         """The area stays on the map, so that nothing is lost over the edge."""
-        area, (rows, columns) = self._area, self.before.shape
+        area = self._area
+        (rows, columns) = self.before.shape
         down = int(np.clip(cell[0] - self.start[0], -area.top, rows - area.bottom))
         right = int(np.clip(cell[1] - self.start[1], -area.left, columns - area.right))
         self.selection = area.shifted(down, right)

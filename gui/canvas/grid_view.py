@@ -20,7 +20,8 @@ class GridView(QWidget):
 
     def __init__(self, scene: Scene, camera: Camera | None = None) -> None:
         super().__init__()
-        self.scene, self.camera = scene, camera or Camera()
+        self.scene = scene
+        self.camera = camera or Camera()
         self.pointer: Position | None = None
         self._lit: tuple[Position, ...] = ()
         self._picture, self._is_drawn = QPixmap(), False  # Kept, so that a moving pointer costs only a copy.
@@ -42,11 +43,13 @@ class GridView(QWidget):
         placement = self.placement
         if placement.size < SMALLEST_FOR_ARROWS:
             return Area(0, 0, 0, 0)
-        seen, rim = placement.visible, 8
+        seen = placement.visible
+        rim = 8
         return Area(seen.top - rim, seen.left - rim, seen.bottom + rim, seen.right + rim)
 
     def show_scene(self, scene: Scene) -> None:
-        self.scene, self._is_drawn = scene, False
+        self.scene = scene
+        self._is_drawn = False
         self.update()
 
     def light_up(self, *cells: Position) -> None:
@@ -63,7 +66,8 @@ class GridView(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         density = self.devicePixelRatioF()
         if (self._picture.size(), self._picture.devicePixelRatio()) != (self.size() * density, density):
-            self._picture, self._is_drawn = QPixmap(self.size() * density), False
+            self._picture = QPixmap(self.size() * density)
+            self._is_drawn = False
             self._picture.setDevicePixelRatio(density)
         if not self._is_drawn:
             self._is_drawn = True

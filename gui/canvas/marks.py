@@ -20,7 +20,8 @@ TERRAIN_COLOURS = {
 }
 GAIN, LOSS, WIND, ICE, PORTAL = "#17753a", "#b3261e", "#5b7c99", "#3aa0d8", "#7a3fd1"
 _WHITE = "#ffffff"
-_CORNER, _CORNER_SIZE = -0.335, 0.23
+_CORNER = -0.335
+_CORNER_SIZE = 0.23
 
 
 def _fill(painter: QPainter, colour: str | QColor, outline: str | None = None, width: float = 0.0) -> None:
@@ -125,7 +126,8 @@ def ice(painter: QPainter, chance: float) -> None:
     """More waves for more slip, and a level line for none."""
     _stroke(painter, faded(ICE, 0.6), 0.04)
     for height in (0.12, -0.06, -0.24)[: 1 + (chance > 0.25) + (chance > 0.5)]:
-        wave, swing = QPainterPath(QPointF(-0.42, height)), 0.2 if chance else 0
+        wave = QPainterPath(QPointF(-0.42, height))
+        swing = 0.2 if chance else 0
         wave.cubicTo(-0.28, height - swing, -0.14, height + swing, 0, height)
         wave.cubicTo(0.14, height - swing, 0.28, height + swing, 0.42, height)
         painter.drawPath(wave)

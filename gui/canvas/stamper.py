@@ -36,7 +36,8 @@ def _advances(size: int, bold: bool) -> Array:
 
 class Stamper:
     def __init__(self, painter: QPainter) -> None:
-        self._painter, self._density = painter, painter.device().devicePixelRatioF()
+        self._painter = painter
+        self._density = painter.device().devicePixelRatioF()
         self._fragments = PrimitiveArray(QPainter.PixmapFragment, 10)
 
     def stamp(self, xs: Array, ys: Array, size: float, mark: Callable[..., None], variant: Sequence[Hashable]) -> None:
@@ -54,8 +55,10 @@ class Stamper:
         self, xs: Array, ys: Array, texts: Sequence[str], font: QFont, on_dark: Mask, inks: Sequence[str]
     ) -> None:
         """Letter by letter, from a sheet that has a row of all letters for each ink."""
-        size, bold = round(font.pixelSize() * self._density), font.bold()
-        width, height = size + 2, round(size * 1.4)
+        size = round(font.pixelSize() * self._density)
+        bold = font.bold()
+        width = size + 2
+        height = round(size * 1.4)
 
         def draw(painter: QPainter) -> None:
             painter.setFont(font_of(size, bold))
@@ -72,7 +75,8 @@ class Stamper:
         lefts = np.round(xs * self._density - ends[:, -1] / 2 - 1)[:, None] + ends - widths
         is_letter = letters > 0
         rows = is_letter.nonzero()[0]
-        tops, sources = ys[rows] * self._density - height / 2, (letters[is_letter] * width, on_dark[rows] * height)
+        tops = ys[rows] * self._density - height / 2
+        sources = (letters[is_letter] * width, on_dark[rows] * height)
         self._copy(sheet, lefts[is_letter], tops, *sources, widths[is_letter] + 2, height)
 
     def _copy(

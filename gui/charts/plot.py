@@ -32,7 +32,8 @@ def key_text(lines: Sequence[Line]) -> str:
 class _AxisItem(pyqtgraph.AxisItem):  # type: ignore[misc]
     """Has the ticks of the figures. On a logarithmic axis the plot's coordinates are exponents."""
 
-    axis, is_blank = Axis(), False
+    axis = Axis()
+    is_blank = False
 
     def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
         room = (80 if self.orientation == "bottom" else 26) * self.style["tickFont"].pixelSize() / 11
@@ -92,7 +93,8 @@ class Plot(pyqtgraph.PlotWidget):  # type: ignore[misc]
             pen = pyqtgraph.mkPen(QColor(line.colour), width=line.width * self._scale, style=style)
             xs = np.array(line.x, float)
             if np.count_nonzero(is_drawn := np.isfinite(heights)) == 1:  # A lone point needs some length to show.
-                xs, heights = xs[is_drawn] + np.array([-0.01, 0.01]), np.repeat(heights[is_drawn], 2)
+                xs = xs[is_drawn] + np.array([-0.01, 0.01])
+                heights = np.repeat(heights[is_drawn], 2)
             item.setData(xs, heights, pen=pen, connect="finite")
             # Qt strokes a long wide path slowly, and its segments quickly.
             item.setSegmentedLineMode("off" if line.is_dashed else "on")
@@ -104,7 +106,8 @@ class Plot(pyqtgraph.PlotWidget):  # type: ignore[misc]
     def fit(self, xs: Floats, ys: Floats) -> None:
         left, bottom = self.getAxis("left"), self.getAxis("bottom")
         for item in (left, bottom):
-            item.is_blank, item.picture = not np.isfinite(self.heights(ys)).any(), None
+            item.is_blank = not np.isfinite(self.heights(ys)).any()
+            item.picture = None
             item.update()
         self.setRange(xRange=bottom.axis.span(xs, 0.03), yRange=left.axis.span(ys, 0.1), padding=0)
 

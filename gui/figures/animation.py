@@ -13,7 +13,11 @@ from gui.figures.storyboard import USUAL_FRAMES, Replay
 
 _LONGEST_GRID = 1000
 # Milliseconds. A short run is shown slowly enough to read, and the start, an edit and the end are held.
-_WHOLE, _QUICKEST, _SLOWEST, _HELD, _LAST = 9000, 120, 900, 1000, 2500
+_WHOLE = 9000
+_QUICKEST = 120
+_SLOWEST = 900
+_HELD = 1000
+_LAST = 2500
 _SURVEY_SHARE = 0.25
 
 
@@ -31,7 +35,8 @@ def save_animation(replay: Replay, look: Scene, path: Path, film: Film, report: 
     `report` is called often, at times with the share done, and may raise Cancelled.
     """
     cell = film.cell or cell_size(look, _LONGEST_GRID)
-    view, has_actions = drawable(look.view, cell), shows_actions(cell)
+    view = drawable(look.view, cell)
+    has_actions = shows_actions(cell)
     with atomic_write(path) as file:
         board = replay.storyboard(
             view, has_actions, film.frames, lambda share=None: report(share and share * _SURVEY_SHARE)
@@ -47,12 +52,14 @@ def save_animation(replay: Replay, look: Scene, path: Path, film: Film, report: 
 
         size = figure_of(scene_at(board.ticks[-1])).size.expandedTo(figure_of(scene_at(board.ticks[0])).size)
         usual = min(max(_WHOLE // len(board.ticks), _QUICKEST), _SLOWEST)
-        writer, world = GifWriter(file), None
+        writer = GifWriter(file)
+        world = None
         for index, tick in enumerate(board.ticks):
             report(_SURVEY_SHARE + (1 - _SURVEY_SHARE) * index / len(board.ticks))
             scene = scene_at(tick)
             figure = replace(figure_of(scene), size=size)
-            is_new_world, world = not (world and scene.world.acts_as(world)), scene.world
+            is_new_world = not (world and scene.world.acts_as(world))
+            world = scene.world
             duration = _LAST if tick == board.ticks[-1] else _HELD if is_new_world else usual
             writer.add(image_of(figure, film.side or figure.side), duration)
         writer.finish()

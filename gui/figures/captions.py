@@ -24,7 +24,8 @@ def values_text(snapshot: Snapshot, heat: Heat) -> str:
 
 def settings_note(moment: Moment) -> str:
     """The settings that the window has in sight, any others that were changed, and a learner's seed."""
-    described, values = moment.algorithm.settings, moment.settings
+    described = moment.algorithm.settings
+    values = moment.settings
     decays = {each.decay for each in described if each.common and values.get(each.decay)}
     parts = {
         tr(each.label): spelled(values[each.name], each)

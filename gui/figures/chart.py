@@ -61,7 +61,8 @@ def draw_chart(painter: QPainter, rect: QRectF, chart: Chart, theme: Theme) -> N
     xs = np.concatenate([np.empty(0), *(line.x for line in chart.lines)])
     edges = (edge for band in chart.bands for edge in (band.low, band.high))
     ys = np.concatenate([np.empty(0), *(line.y for line in chart.lines), *edges])
-    (left, right), (low, high) = chart.x.span(xs, 0.02), chart.y.span(ys, 0.05)
+    (left, right) = chart.x.span(xs, 0.02)
+    (low, high) = chart.y.span(ys, 0.05)
     has_data = bool(np.isfinite(chart.y.places(ys)).any())
     y_ticks = chart.y.ticks(low, high, plot.height() / 30) if has_data else {}
     plot.setLeft(rect.left() + 14 + 20 * bool(chart.y.label) + max([36, *map(faint.width, y_ticks.values())]))
@@ -76,7 +77,8 @@ def draw_chart(painter: QPainter, rect: QRectF, chart: Chart, theme: Theme) -> N
         painter.setPen(pen(faded(theme.rule, 0.45), 1))
         painter.drawLine(QLineF(plot.left(), y, plot.right(), y))
         faint.write(painter, plot.left() - 6, y, label, RIGHT)
-    x_ticks, free_from = chart.x.ticks(left, right, plot.width() / 60) if has_data else {}, -math.inf
+    x_ticks = chart.x.ticks(left, right, plot.width() / 60) if has_data else {}
+    free_from = -math.inf
     for x, label in sorted(zip(across(np.array([*x_ticks])).tolist(), x_ticks.values(), strict=True)):
         painter.setPen(pen(theme.faint, 1))
         painter.drawLine(QLineF(x, plot.bottom(), x, plot.bottom() + 4))

@@ -18,10 +18,14 @@ from gui.words import rules_summary, state_name
 
 def curves_figure(curves: Sequence[Curve], scene: Scene, timeline: Timeline, moment: Moment) -> Figure:
     """Side by side, each once."""
-    theme, world, view, titles = scene.theme, scene.world, scene.view, curve_titles(moment.algorithm)
+    theme = scene.theme
+    world = scene.world
+    view = scene.view
+    titles = curve_titles(moment.algorithm)
     charts, notes = [], []
     for curve in dict.fromkeys(curves):
-        drawn, title = drawn_curve(curve, timeline.series, moment, theme), titles[curve]
+        drawn = drawn_curve(curve, timeline.series, moment, theme)
+        title = titles[curve]
         if curve == "cell" and view.cell and world.is_state[view.cell]:
             title = f"v({state_name(world, view.cell)})"
         elif drawn.tip:

@@ -45,7 +45,8 @@ def _indexed(pixels: Array) -> tuple[Array, Array]:
     channels = (colours[order, None] >> [16, 8, 0] & 255).astype(np.uint8)
     palette, places = np.zeros((256, 3), np.uint8), np.zeros(len(colours), np.uint8)
     exact = min(len(colours), _EXACT)
-    palette[:exact], places[order[:exact]] = channels[:exact], np.arange(exact)
+    palette[:exact] = channels[:exact]
+    places[order[:exact]] = np.arange(exact)
     if len(colours) > exact:
         # The colour bar's shades must weigh more than the stray blends at the edges of letters.
         weights = np.minimum(counts[order[exact:]], 20)

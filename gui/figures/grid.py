@@ -29,7 +29,8 @@ _VECTOR_CELLS = 10_000
 
 def cell_size(scene: Scene, longest_side: int = _LONGEST_SIDE) -> int:
     """Large enough for the numbers, if the world lets it be."""
-    count, readable = max(scene.world.shape), _READABLE_WEDGES if scene.view.heat == "q" else _READABLE_CELL
+    count = max(scene.world.shape)
+    readable = _READABLE_WEDGES if scene.view.heat == "q" else _READABLE_CELL
     return max(1, min(max(min(_USUAL_SIDE // count, _LARGEST_CELL), readable), longest_side // count))
 
 
@@ -54,7 +55,8 @@ def bare_grid(scene: Scene, cell: int) -> Figure:
 
 
 def grid_figure(scene: Scene, cell: int | None = None, has_words: bool = True) -> Figure:
-    cell, snapshot = cell or cell_size(scene), scene.snapshot
+    cell = cell or cell_size(scene)
+    snapshot = scene.snapshot
     if not has_words:
         return captioned(bare_grid(scene, cell), scene.theme, "")
     captions, notes = [values_text(snapshot, scene.view.heat) if snapshot else ""], [rules_summary(scene.world)]

@@ -15,7 +15,8 @@ class Type:
     """A size, a weight and a colour."""
 
     def __init__(self, pixels: float, colour: str, bold: bool = False) -> None:
-        self._font, self._colour = font_of(pixels, bold), colour
+        self._font = font_of(pixels, bold)
+        self._colour = colour
         self._font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
         self._metrics = QFontMetricsF(self._font)
         self.line_height = round(pixels * 1.4)
@@ -35,7 +36,8 @@ class Type:
     def wrapped(self, text: str, width: float, most: int) -> list[str]:
         """At most that many lines. The last ends in … if there is more."""
         text = one_line(text)
-        layout, option = QTextLayout(text, self._font), QTextOption()
+        layout = QTextLayout(text, self._font)
+        option = QTextOption()
         option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
         layout.setTextOption(option)
         layout.beginLayout()

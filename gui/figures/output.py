@@ -77,7 +77,8 @@ def _png(figure: Figure, side: int | None) -> bytes:
 
 def _svg(figure: Figure, side: int | None) -> bytes:
     # Qt's SVG 1.1 can clip, but does not undo a clip within a clip, and so hides the rest of the picture.
-    buffer, generator = QBuffer(), QSvgGenerator()
+    buffer = QBuffer()
+    generator = QSvgGenerator()
     generator.setOutputDevice(buffer)
     generator.setResolution(_DOTS_PER_INCH)
     generator.setSize(figure.size * (side / figure.side if side else 1))
@@ -89,7 +90,8 @@ def _svg(figure: Figure, side: int | None) -> bytes:
 
 
 def _pdf(figure: Figure, side: int | None) -> bytes:
-    buffer, zoom = QBuffer(), side / figure.side if side else 1
+    buffer = QBuffer()
+    zoom = side / figure.side if side else 1
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     writer = QPdfWriter(buffer)
     points = (figure.size * (zoom * 72 / _DOTS_PER_INCH)).expandedTo(QSize(1, 1))

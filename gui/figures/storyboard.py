@@ -51,13 +51,16 @@ class Replay:
 
     def storyboard(self, view: View, has_actions: bool, frames: int, report: Callable[..., None]) -> Storyboard:
         """`report` is called often, at times with the share done. It may raise Cancelled."""
-        run, unit = self._run, self._unit()
+        run = self._run
+        unit = self._unit()
         counts = self._candidates(unit, frames * (_CANDIDATES if run.world.cells.size <= _QUICK_CELLS else 1))
         stops: list[tuple[Unit, int]] = [(unit, each) for each in counts]
         stops = [("ticks", run.earliest["ticks"]), *stops, ("ticks", run.furthest["ticks"])]
         plain = structs.replace(view, path=False, mistakes=False, cell=None)
         ticks: list[int] = []
-        changes, levels, before = [], [], None
+        changes = []
+        levels = []
+        before = None
         for index, (counted_in, count) in enumerate(stops):
             report(index / len(stops))
             self._seek(counted_in, count, report)
@@ -88,7 +91,8 @@ class Replay:
 
     def _candidates(self, unit: Unit, most: int) -> list[int]:
         """Close together after the start and after an edit, where most happens."""
-        first, last = self._run.earliest[unit], self._run.furthest[unit]
+        first = self._run.earliest[unit]
+        last = self._run.furthest[unit]
         if last - first <= most:
             return list(range(first + 1, last + 1))
         edits = np.unique([each.counts[unit] for each in self._run.events if each.driven_action is None])

@@ -54,7 +54,8 @@ class _Glyphs:
         self._uses = cache(self._lay_out)
 
     def outlined(self, text: Element) -> Element:
-        size, is_bold = float(text.attrib["font-size"]), text.get("font-weight") in ("bold", "700")
+        size = float(text.attrib["font-size"])
+        is_bold = text.get("font-weight") in ("bold", "700")
         paint = {name: text.attrib[name] for name in ("fill", "fill-opacity", "stroke")}
         group = Element("g", paint)
         place = f"translate({text.get('x')} {text.get('y')}) scale({size / _EM:g})"

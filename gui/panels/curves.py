@@ -72,8 +72,10 @@ class CurvePlot(QWidget):
             self._studio.runner.seek(unit, min(max(round(x), timeline.earliest[unit]), timeline.furthest[unit]))
 
     def refresh(self) -> None:
-        studio, curve = self._studio, self.choice.value
-        timeline, moment = studio.runner.timeline, studio.runner.snapshot and studio.runner.snapshot.moment
+        studio = self._studio
+        curve = self.choice.value
+        timeline = studio.runner.timeline
+        moment = studio.runner.snapshot and studio.runner.snapshot.moment
         self.now.setVisible(bool(timeline and timeline.in_past))
         self.log.setChecked(studio.display.view.log_scale)
         if not (timeline and moment):
@@ -139,7 +141,8 @@ class CurvesPanel(QWidget):
         self._request()
 
     def _offer_curves(self) -> None:
-        titles, first = curve_titles(self._studio.runner.algorithm), self._studio.display.view.curve
+        titles = curve_titles(self._studio.runner.algorithm)
+        first = self._studio.display.view.curve
         if (titles, first) != (self._titles, self._first):
             self._titles, self._first = titles, first
             for plot, curve in zip(self.plots, sorted(titles, key=lambda each: each != first), strict=False):

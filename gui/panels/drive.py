@@ -51,10 +51,8 @@ class Trajectory(QAbstractTableModel):
                 reward, later = number(move["r"]), number(totals[time + 1])
                 later = f"({later})" if totals[time + 1] < 0 else later
                 recursion = f"{number(totals[time])} = {reward} + {number(world.gamma)}×{later}"
-                state, taken = (
-                    state_name(world, world.position(move["s"])),
-                    ARROW[world.rules.actions[move["a"]]],
-                )
+                state = state_name(world, world.position(move["s"]))
+                taken = ARROW[world.rules.actions[move["a"]]]
                 self._rows.append((str(time), state, taken, reward, recursion))
             last = driven.moves[-1]["s_next"] if len(driven.moves) else driven.agent
             if last is not None:
@@ -110,7 +108,8 @@ class Drive(Page):
         header.setResizeContentsPrecision(20)
         header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         header.setStretchLastSection(True)
-        beside, top = QVBoxLayout(), row(self.pad, spacing=12)
+        beside = QVBoxLayout()
+        top = row(self.pad, spacing=12)
         beside.addWidget(button_for(self.new_episode, with_text=True))
         beside.addWidget(self.learn)
         top.addLayout(beside, 1)
@@ -140,7 +139,8 @@ class Drive(Page):
             self.studio.runner.stop_driving()
 
     def refresh(self) -> None:
-        runner, driven = self.studio.runner, self.studio.runner.driven
+        runner = self.studio.runner
+        driven = self.studio.runner.driven
         self.pad.show_actions(self.studio.session.world.rules.actions)
         self.learn.setEnabled(not runner.algorithm.why_not_driven)
         self.learn.setStatusTip(tr(runner.algorithm.why_not_driven))

@@ -50,7 +50,8 @@ class Inspector(Page):
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio)
         self._shown: tuple[object, ...] = ()
-        self.title, self._body = text_label(), QWidget()
+        self.title = text_label()
+        self._body = QWidget()
         self.kind = Choice(tr("Terrain"), {kind: tr(name) for kind, name in CELL_NAMES.items()})
         self.kind.picked.connect(partial(self._paint, "map"))
         self.fields = {
@@ -59,7 +60,8 @@ class Inspector(Page):
         for name, field in self.fields.items():
             field.entered.connect(partial(self._paint, name))
         winds: dict[int | None, str] = {None: tr("none"), **{index: action_label(ACTIONS[index]) for index in range(4)}}
-        self.wind, self.strength = Choice(tr("Wind"), winds), NumberField(tr("Strength"), 1, MAX_WIND, whole=True)
+        self.wind = Choice(tr("Wind"), winds)
+        self.strength = NumberField(tr("Strength"), 1, MAX_WIND, whole=True)
         self.wind.picked.connect(self._set_wind)
         self.strength.entered.connect(self._set_wind)
         self.teleport = NumberField(tr("Teleport's reward"), -MAX_REWARD, MAX_REWARD)
@@ -127,7 +129,9 @@ class Inspector(Page):
 
     def refresh(self) -> None:
         studio = self.studio
-        world, area, cell = studio.session.world, studio.display.selection, studio.display.view.cell
+        world = studio.session.world
+        area = studio.display.selection
+        cell = studio.display.view.cell
         mdp = studio.runner.snapshot.mdp if studio.runner.snapshot and studio.runner.is_current else None
         if (id(world), area, cell, mdp) == self._shown[1:]:
             return
@@ -146,7 +150,8 @@ class Inspector(Page):
             self.outcomes.setText(outcomes_table(mdp, cell) if mdp else tr("Catching up…"))
 
     def _show_paint(self, cell: Position) -> None:
-        world, teleport = self.studio.session.world, self._teleport()
+        world = self.studio.session.world
+        teleport = self._teleport()
         painted = {name: value for name in world.layers if not math.isnan(value := float(world.layers[name][cell]))}
         self.kind.show_value(Cell(world.cells[cell]))
         for name, field in self.fields.items():

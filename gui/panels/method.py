@@ -74,7 +74,8 @@ class Method(QWidget):
         self._refresh()
 
     def _build(self, algorithm: Algorithm[Any]) -> None:
-        old, self.form = self.form, SettingsForm(algorithm.settings)
+        old = self.form
+        self.form = SettingsForm(algorithm.settings)
         self.seed = NumberField(tr("Seed"), 0, MAX_SEED, whole=True, tip=tr("The same seed gives the same run."))
         self.seed.entered.connect(self._on_seed)
         self.form.rest.addRow(tr("Seed"), self.seed)
@@ -89,7 +90,8 @@ class Method(QWidget):
         self._algorithm = algorithm
 
     def _refresh(self) -> None:
-        algorithm, (settings, seed) = self._studio.runner.algorithm, self._studio.session.run_settings()
+        algorithm = self._studio.runner.algorithm
+        (settings, seed) = self._studio.session.run_settings()
         if algorithm is not self._algorithm:
             self._build(algorithm)
         if (algorithm, settings, seed) != self._shown:
@@ -130,7 +132,8 @@ class MethodHeader(QWidget):
         self._refresh()
 
     def _refresh(self) -> None:
-        algorithm, (settings, _) = self._studio.runner.algorithm, self._studio.session.run_settings()
+        algorithm = self._studio.runner.algorithm
+        (settings, _) = self._studio.session.run_settings()
         if (algorithm, settings) != self._shown:
             self._shown = algorithm, settings
             self.algorithm.show_value(algorithm.name)
@@ -138,12 +141,11 @@ class MethodHeader(QWidget):
             self.preset.show_value(preset_in_use(algorithm, settings))
 
     def _on_algorithm(self, name: str) -> None:
-        studio, new = self._studio, CATALOGUE[name]
-        old, (settings, _), kept = (
-            studio.runner.algorithm,
-            studio.session.run_settings(),
-            studio.session.document.own_settings,
-        )
+        studio = self._studio
+        new = CATALOGUE[name]
+        old = studio.runner.algorithm
+        (settings, _) = studio.session.run_settings()
+        kept = studio.session.document.own_settings
         studio.display.set_view(source="run")
         if new is not old:
             if preset_in_use(old, settings) == "own":

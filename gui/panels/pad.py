@@ -17,7 +17,8 @@ class Pad(QWidget):
     def __init__(self, side: int = 24, is_checkable: bool = True) -> None:
         super().__init__()
         self.buttons: dict[Action, QToolButton] = {}
-        group, layout = QButtonGroup(self, exclusive=False), QGridLayout(self)
+        group = QButtonGroup(self, exclusive=False)
+        layout = QGridLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(1)
         for index, action in enumerate(ACTIONS):

@@ -34,7 +34,8 @@ def _paint_words(world: World, cell: Position) -> list[str]:
 
 
 def _value_words(snapshot: Snapshot, cell: Position) -> list[str]:
-    index, area = snapshot.world.index(cell), snapshot.area
+    index = snapshot.world.index(cell)
+    area = snapshot.area
     if not snapshot.is_known[index]:
         return [tr("unvisited")] * bool(snapshot.world.is_state[cell])
     words = [f"v = {number(snapshot.values[index], 7)}"]
@@ -76,12 +77,11 @@ class Readout(QStatusBar):
         self._refresh()
 
     def _refresh(self) -> None:
-        world, snapshot, cell = (
-            self._studio.session.world,
-            self._studio.session.snapshot,
-            self._cell or self._studio.display.view.cell,
-        )
-        words, indices = [], ""
+        world = self._studio.session.world
+        snapshot = self._studio.session.snapshot
+        cell = self._cell or self._studio.display.view.cell
+        words = []
+        indices = ""
         if cell and world.contains(cell):
             words = [state_name(world, cell)] * bool(world.is_state[cell]) + [
                 place_name(cell),

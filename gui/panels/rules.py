@@ -108,7 +108,9 @@ class Rules(QWidget):
         return control
 
     def _lay_out(self) -> None:
-        common, rest, more = form(), form(), QWidget()
+        common = form()
+        rest = form()
+        more = QWidget()
         common.addRow(tr("Discount γ"), self.gamma)
         common.addRow(tr("Slip"), self.slip)
         common.addRow(self.boxes["goal_ends"])

@@ -37,7 +37,8 @@ _THEORY: dict[Panel, str] = {
 class Setup(Page):
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio)
-        self.method, self.rules = Method(studio), Rules(studio.session)
+        self.method = Method(studio)
+        self.rules = Rules(studio.session)
         self.column.addWidget(self.method)
         self.column.addWidget(self.rules)
         self.column.addStretch()
@@ -50,7 +51,8 @@ class Side(QWidget):
         # Each page is built when it is first shown.
         self.makers: dict[Panel, Callable[[Studio], QWidget]] = {"setup": Setup, "cell": Inspector, "drive": Drive}
         self._areas: dict[Panel, QScrollArea] = {}
-        self.header, self.summary = MethodHeader(studio), QLabel(wordWrap=True, textFormat=Qt.TextFormat.RichText)
+        self.header = MethodHeader(studio)
+        self.summary = QLabel(wordWrap=True, textFormat=Qt.TextFormat.RichText)
         self.summary.setAccessibleName(tr("Rules"))
         self.summary.setMinimumHeight(2 * self.summary.fontMetrics().lineSpacing())
         self.tabs = {
@@ -64,7 +66,8 @@ class Side(QWidget):
         self._theory = menu_button(tr("Theory"))
         self._theory.setCheckable(True)
         self._theory.menu().addActions([self.tabs[panel] for panel in _THEORY])
-        self._stack, self._tab_row = QStackedWidget(), QWidget()
+        self._stack = QStackedWidget()
+        self._tab_row = QWidget()
         buttons = [*(button_for(self.tabs[panel]) for panel in _TABS), self._theory]
         for button in buttons:
             button.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)

@@ -20,7 +20,9 @@ _NOTICEABLE = 150
 
 def standing(studio: Studio, is_waiting: bool) -> tuple[str, Tone, str]:
     """A few words, their tone, and the full message if the user must see it."""
-    runner, snapshot, timeline = studio.runner, studio.session.snapshot, studio.runner.timeline
+    runner = studio.runner
+    snapshot = studio.session.snapshot
+    timeline = studio.runner.timeline
     if runner.report.error and runner.is_current:
         return (
             tr("Cannot run"),
@@ -97,10 +99,12 @@ class Status(QWidget):
             self._waiting.start()
 
     def _show(self, is_waiting: bool = True) -> None:
-        snapshot, (words, tone, message) = self._studio.session.snapshot, standing(self._studio, is_waiting)
+        snapshot = self._studio.session.snapshot
+        (words, tone, message) = standing(self._studio, is_waiting)
         view = self._studio.display.view
         if view.hides_values and not view.arrows and view.source != "run":
-            snapshot, words = None, ""
+            snapshot = None
+            words = ""
         self.caption.setText(snapshot.caption if snapshot else "")
         if words != self.verdict.text():
             palette = self.palette()

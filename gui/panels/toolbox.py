@@ -62,7 +62,9 @@ class Toolbox(QWidget):
             for tool, (name, key, image) in _TOOLS.items()
         }
         self.brushes = {brush: self._brush_action(window, brush) for brush in _BRUSHES}
-        self._hint, self._caption, self.pad = text_label(faint=True), text_label(wraps=False), Pad()
+        self._hint = text_label(faint=True)
+        self._caption = text_label(wraps=False)
+        self.pad = Pad()
         self.fields = {
             brush: NumberField(tr(name), low, high, whole=brush == "wind")
             for brush, (name, low, high) in _RANGES.items()
@@ -101,7 +103,8 @@ class Toolbox(QWidget):
         return item
 
     def _grid(self, actions: list[QAction], columns: int, with_text: bool) -> QGridLayout:
-        grid, group = QGridLayout(), QActionGroup(self)
+        grid = QGridLayout()
+        group = QActionGroup(self)
         grid.setSpacing(1)
         for index, each in enumerate(actions):
             each.setCheckable(True)
@@ -114,7 +117,8 @@ class Toolbox(QWidget):
         return grid
 
     def _follow_actions(self) -> None:
-        actions, values = self._studio.session.world.rules.actions, self._paint.values
+        actions = self._studio.session.world.rules.actions
+        values = self._paint.values
         if not set(policy_chances(values["policy"])) <= set(actions):
             values["policy"] = policy_code({actions[0]: 1.0})
         if self._paint.brush == "policy":

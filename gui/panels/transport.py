@@ -33,8 +33,10 @@ class TimelineSlider(Slider):
             runner.seek(unit, max(timeline.furthest[unit] * value // max(self.maximum(), 1), timeline.earliest[unit]))
 
     def refresh(self) -> None:
-        runner, axis = self._studio.runner, self._studio.runner.algorithm.axis
-        timeline, moment = runner.timeline, runner.snapshot and runner.snapshot.moment
+        runner = self._studio.runner
+        axis = self._studio.runner.algorithm.axis
+        timeline = runner.timeline
+        moment = runner.snapshot and runner.snapshot.moment
         furthest = timeline.furthest[axis] if timeline else 0
         if not self.isSliderDown():
             with QSignalBlocker(self):
@@ -45,10 +47,12 @@ class TimelineSlider(Slider):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
-        timeline, axis = self._studio.runner.timeline, self._studio.runner.algorithm.axis
+        timeline = self._studio.runner.timeline
+        axis = self._studio.runner.algorithm.axis
         if not (timeline and timeline.furthest[axis]):
             return
-        handle, middle = self.style().pixelMetric(QStyle.PixelMetric.PM_SliderLength), self.height() / 2
+        handle = self.style().pixelMetric(QStyle.PixelMetric.PM_SliderLength)
+        middle = self.height() / 2
 
         def x_of(count: int) -> int:
             return round(handle / 2 + (self.width() - handle) * count / timeline.furthest[axis])
@@ -147,7 +151,8 @@ class Transport(TransportBar):
         runner = self._studio.runner
         self.show_playing(runner.is_working)
         self.timeline.refresh()
-        moment, edits = runner.snapshot and runner.snapshot.moment, runner.timeline.edits if runner.timeline else []
+        moment = runner.snapshot and runner.snapshot.moment
+        edits = runner.timeline.edits if runner.timeline else []
         parts = [counts_text(moment)] if moment else []
         if moment and (past := [edit for edit in edits if edit["ticks"] <= moment.counts["ticks"]]):
             parts.append(tr("edited at {count:,}", count=past[-1][moment.algorithm.axis]))

@@ -27,7 +27,8 @@ Table = Literal["v", "q", "policy"]
 
 
 def export_the_mdp(studio: Studio, window: QWidget) -> None:
-    world, source = studio.session.world, studio.session.document.source
+    world = studio.session.world
+    source = studio.session.document.source
 
     def measure(_: Checkpoint) -> tuple[CompiledWorld, dict[str, int], dict[str, str]]:
         mdp = compile_world(world)
@@ -52,7 +53,9 @@ def export_table(studio: Studio, window: QWidget, kind: Table) -> None:
     kinds = {".csv": "CSV", ".tex": "LaTeX"}
     if not (path := forms.path_to_save(window, tr("Export a table"), suggested_path(studio, f"-{kind}.csv"), kinds)):
         return
-    world, view, source = studio.session.world, studio.display.view, studio.session.document.source
+    world = studio.session.world
+    view = studio.display.view
+    source = studio.session.document.source
     of_run = studio.runner.with_run(Result.of_run) if view.source == "run" else None
 
     def write(checkpoint: Checkpoint) -> None:
@@ -78,7 +81,8 @@ def export_moves(studio: Studio, window: QWidget) -> None:
     with refusals_shown(window):
         if not (moment and moment.counts["steps"]):
             raise InputError(tr("There are no moves yet. Run a method that learns from experience first."))
-        suggested, source = suggested_path(studio, "-moves.csv"), studio.session.document.source
+        suggested = suggested_path(studio, "-moves.csv")
+        source = studio.session.document.source
         if not (path := forms.path_to_save(window, tr("Export the run's moves"), suggested, {".csv": "CSV"})):
             return
         checkpoint = Checkpoint()

@@ -61,8 +61,10 @@ def _fill_recent(window: MainWindow, recent: QMenu) -> None:
 
 
 def _fill_edit(window: MainWindow, menu: QMenu) -> None:
-    editing, group = window.editing, window.studio.session.undo_group
-    undo, redo = group.createUndoAction(window, tr("Undo")), group.createRedoAction(window, tr("Redo"))
+    editing = window.editing
+    group = window.studio.session.undo_group
+    undo = group.createUndoAction(window, tr("Undo"))
+    redo = group.createRedoAction(window, tr("Redo"))
     for each, keys in ((undo, ["Ctrl+Z"]), (redo, ["Ctrl+Shift+Z", "Ctrl+Y"])):
         each.setShortcuts([QKeySequence(key) for key in keys])
         window.addAction(each)
@@ -75,7 +77,8 @@ def _fill_edit(window: MainWindow, menu: QMenu) -> None:
     window.add_item(menu, tr("Paint the selection"), editing.paint_selection, "Ctrl+Return")
     window.add_item(menu, tr("Select all"), editing.select_all, Key.SelectAll)
     for name in ("up", "right", "down", "left"):
-        way, offset = tr(ACTION_NAMES[name]), OFFSET[name]
+        way = tr(ACTION_NAMES[name])
+        offset = OFFSET[name]
         for held, text, slot in (
             ("Ctrl", tr("Select the next cell: {way}", way=way), partial(editing.move_cursor, *offset, False)),
             ("Ctrl+Shift", tr("Extend the selection: {way}", way=way), partial(editing.move_cursor, *offset, True)),

@@ -15,7 +15,8 @@ _PANEL_TYPE = 17
 class Presentation(QObject):
     def __init__(self, window: MainWindow) -> None:
         super().__init__(window)
-        self._window, self._studio = window, window.studio
+        self._window = window
+        self._studio = window.studio
         self._before: tuple[Qt.WindowState, QRect] | None = None
         # The side column is gone, and the rules must stay in sight.
         self.footer = text_label(faint=True, wraps=False)
@@ -35,7 +36,8 @@ class Presentation(QObject):
         self._arrange()
 
     def _switch(self) -> None:
-        window, is_on = self._window, self._studio.display.is_presenting
+        window = self._window
+        is_on = self._studio.display.is_presenting
         for part in (window.menuBar(), window.statusBar(), window.toolbox, window.overlays, window.transport):
             part.setHidden(is_on)
         self.footer.setVisible(is_on)

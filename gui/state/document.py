@@ -16,7 +16,9 @@ from gui.state.file_on_disk import FileOnDisk
 class _Edit(QUndoCommand):
     def __init__(self, document: Document, text: str, before: World, after: World) -> None:
         super().__init__(text)
-        self._document, self._patch, self._is_done = document, Patch(before, after), True
+        self._document = document
+        self._patch = Patch(before, after)
+        self._is_done = True
 
     def redo(self) -> None:
         if not self._is_done:

@@ -52,7 +52,8 @@ class Runner(QObject):
         self.playing = False
         self.report = Report(0)
         self.worker = Worker(self._announced.emit)
-        self.world, self._run_number = world, 0
+        self.world = world
+        self._run_number = 0
         self._sent = self._run_serial = self._setup_serial = 0
         self._announced.connect(self._pull, Qt.ConnectionType.QueuedConnection)
         self.restart()
@@ -99,7 +100,8 @@ class Runner(QObject):
     def choose(self, algorithm: str, settings: Mapping[str, object] | None = None, seed: int | None = None) -> None:
         """Starts a new run. Settings that are not given take their defaults."""
         chosen = find(algorithm)
-        self.algorithm, self.settings = chosen, resolve(chosen.settings, settings or {})
+        self.algorithm = chosen
+        self.settings = resolve(chosen.settings, settings or {})
         self.seed = self.seed if seed is None else seed
         self.unit = next(iter(chosen.step_sizes))
         self.restart()
@@ -107,12 +109,14 @@ class Runner(QObject):
 
     def adjust(self, settings: Mapping[str, Value], seed: int) -> None:
         """The run carries on with these."""
-        self.settings, self.seed = {**self.settings, **settings}, seed
+        self.settings = {**self.settings, **settings}
+        self.seed = seed
         self._set_up()
         self.chosen.emit()
 
     def set_world(self, world: World, restart: bool = False) -> None:
-        old, self.world = self.world, world
+        old = self.world
+        self.world = world
         if restart or not world.has_tables_like(old):
             self.restart()
         else:
@@ -133,9 +137,12 @@ class Runner(QObject):
 
     def return_to(self, standing: Standing) -> None:
         """As if nothing had happened since."""
-        run, is_another_run = standing.run, standing.run_number != self._run_number
+        run = standing.run
+        is_another_run = standing.run_number != self._run_number
         self.world, self._run_number, self.playing = standing.world, standing.run_number, standing.is_playing
-        self.algorithm, self.settings, self.seed = find(run.algorithm), dict(run.settings), run.seed
+        self.algorithm = find(run.algorithm)
+        self.settings = dict(run.settings)
+        self.seed = run.seed
 
         def go_back(player: Player) -> None:
             assert standing.bookmark

@@ -123,7 +123,8 @@ class Session(QObject):
     def _on_ended(self, is_cancelled: bool) -> None:
         """A drag that is given up, or that ends where it began, leaves the run as it was, its future included."""
         assert self._before_change
-        (standing, shown, settled), self._before_change = self._before_change, None
+        (standing, shown, settled) = self._before_change
+        self._before_change = None
         if is_cancelled or (shown is settled and settled == self.document.world):
             self.world = self.document.world if shown is settled else shown
             self._runner.return_to(standing)
@@ -155,7 +156,8 @@ class Session(QObject):
 
     def _on_edit(self) -> None:
         settings, seed = self.run_settings()
-        self._runner.settings, self._runner.seed = dict(settings), seed
+        self._runner.settings = dict(settings)
+        self._runner.seed = seed
         self._note_run()
         if (
             self._display.selection
@@ -169,7 +171,8 @@ class Session(QObject):
         self.shown.emit()
 
     def _on_report(self) -> None:
-        runner, world = self._runner, self.document.world
+        runner = self._runner
+        world = self.document.world
         if runner.is_current and runner.snapshot and runner.timeline and runner.timeline.has_later_world:
             earlier = runner.snapshot.world
             world = self.world if self.world.acts_as(earlier) else replace(earlier, name=world.name, notes=world.notes)

@@ -71,7 +71,8 @@ class Slider(QSlider):
 
     def _follow(self, event: QMouseEvent) -> None:
         handle = self.style().pixelMetric(QStyle.PixelMetric.PM_SliderLength)
-        along, span = round(event.position().x() - handle / 2), self.width() - handle
+        along = round(event.position().x() - handle / 2)
+        span = self.width() - handle
         self.setValue(QStyle.sliderValueFromPosition(self.minimum(), self.maximum(), along, span))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -100,7 +101,8 @@ def _read_number(text: str) -> float:
 
 
 def _spell_number(value: float) -> str:
-    text, fraction = number(value, 10), Fraction(value).limit_denominator(12)
+    text = number(value, 10)
+    fraction = Fraction(value).limit_denominator(12)
     return str(fraction).replace("-", "−") if len(text) > 10 and math.isclose(fraction, value, rel_tol=1e-12) else text
 
 
@@ -133,7 +135,8 @@ class NumberField(QLineEdit):
     def is_acceptable(self) -> bool:
         """False, once, after the text was refused and the last good value put back."""
         self.accept_text()
-        was_refused, self._was_refused = self._was_refused, False
+        was_refused = self._was_refused
+        self._was_refused = False
         return not was_refused
 
     def accept_text(self) -> None:
@@ -165,7 +168,8 @@ class SlidingNumber(QWidget):
     def __init__(self, name: str, low: float, high: float, blank: str = "", tip: str = "") -> None:
         super().__init__()
         self._limits = self._range = low, high
-        self.slider, self.field = Slider(name, self._STEPS, tip), NumberField(name, low, high, blank=blank, tip=tip)
+        self.slider = Slider(name, self._STEPS, tip)
+        self.field = NumberField(name, low, high, blank=blank, tip=tip)
         self.setLayout(row(self.slider, self.field))
         self.field.entered.connect(self.entered)
         self.slider.valueChanged.connect(self._on_slid)

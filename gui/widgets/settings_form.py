@@ -41,10 +41,8 @@ class SettingsForm(QWidget):
         # A decay changes what its setting means, so it stays beside it.
         decays = {setting.decay for setting in settings if setting.common}
         for setting in settings:
-            rows, control = (
-                common if setting.common or setting.name in decays else self.rest,
-                self.controls[setting.name],
-            )
+            rows = common if setting.common or setting.name in decays else self.rest
+            control = self.controls[setting.name]
             rows.addRow(control) if isinstance(control, QCheckBox) else rows.addRow(tr(setting.label), control)
         more = QWidget()
         more.setLayout(self.rest)
@@ -54,7 +52,9 @@ class SettingsForm(QWidget):
         layout.addWidget(self.fold)
 
     def _control(self, setting: Setting) -> Control:
-        label, tip, send = tr(setting.label), tr(setting.help), partial(self._send, setting.name)
+        label = tr(setting.label)
+        tip = tr(setting.help)
+        send = partial(self._send, setting.name)
         if setting.choices:
             choice = Choice(label, {name: tr(text) for name, text in setting.choices.items()}, tip)
             choice.setMinimumWidth(100)  # A long option must not widen the panel.
@@ -64,7 +64,8 @@ class SettingsForm(QWidget):
             box = check_box(label, tip)
             box.clicked.connect(lambda: send(box.isChecked()))
             return box
-        is_whole, blank = isinstance(setting.default, int), tr(setting.zero_means) if setting.zero_means else ""
+        is_whole = isinstance(setting.default, int)
+        blank = tr(setting.zero_means) if setting.zero_means else ""
         field: NumberField | SlidingNumber = (
             SlidingNumber(label, setting.low, setting.high, blank, tip)
             if setting.high == 1 and not is_whole

@@ -144,6 +144,7 @@ def _icon_font() -> qtawesome.IconicFont:
 
 def icon(name: str) -> QIcon:
     """A Material Design icon in the palette's text colour."""
-    palette, text = QApplication.palette(), QPalette.ColorRole.WindowText
+    palette = QApplication.palette()
+    text = QPalette.ColorRole.WindowText
     disabled = palette.color(QPalette.ColorGroup.Disabled, text).name()
     return QIcon(_icon_font().icon(f"mdi6.{name}", color=palette.color(text).name(), color_disabled=disabled))

@@ -26,7 +26,10 @@ class Autosave[Work](QObject):
         self, studio: Studio, folder: str, read: Callable[[Path], Work], write: Callable[[Path, Work], None]
     ) -> None:
         super().__init__(studio)
-        self._studio, self._folder, self._read, self._write = studio, user_folder() / "recovery" / folder, read, write
+        self._studio = studio
+        self._folder = user_folder() / "recovery" / folder
+        self._read = read
+        self._write = write
         self.draft = Draft(self._folder / f"{secrets.token_hex(8)}.json")
         self._job = Job(self)
         self._job.failed.connect(self._warn)
@@ -55,7 +58,9 @@ class Autosave[Work](QObject):
             self.draft.delete()
 
     def save(self) -> None:
-        work, path, write = self.unsaved(), self.draft.path, self._write
+        work = self.unsaved()
+        path = self.draft.path
+        write = self._write
         # Writing a large world holds the GIL, and the brush would stutter.
         if self._job.is_busy or self._studio.session.document.is_previewing:
             self._timer.start()

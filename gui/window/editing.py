@@ -54,7 +54,8 @@ class Editing(QObject):
 
     def paste(self) -> None:
         """At the selection. Text with nothing selected is a whole new map, or the rewards of this one."""
-        studio, data = self._studio, QApplication.clipboard().mimeData()
+        studio = self._studio
+        data = QApplication.clipboard().mimeData()
         with refusals_shown(self._window):
             if data is None or not data.text().strip():
                 raise InputError(tr("The clipboard holds no text."))
@@ -71,7 +72,8 @@ class Editing(QObject):
                 self._paste_map(data.text())
 
     def _paste_map(self, text: str) -> None:
-        studio, found = self._studio, read_map(text)
+        studio = self._studio
+        found = read_map(text)
         world = found.stated.applied_to(studio.session.world)
         if studio.display.selection:
             self._paste_piece(world, World(found.cells))
@@ -83,7 +85,8 @@ class Editing(QObject):
         return (area.top, area.left) if area else (0, 0)
 
     def _paste_piece(self, world: World, piece: World) -> None:
-        studio, corner = self._studio, self._corner()
+        studio = self._studio
+        corner = self._corner()
         covered = edits.whole(piece).shifted(*corner)
         studio.session.edit(tr("Paste"), edits.paste(world, piece, corner))
         studio.display.select(covered.within(edits.whole(studio.session.world)))
@@ -92,7 +95,8 @@ class Editing(QObject):
             studio.said.emit(tr("What did not fit on the map was left out."))
 
     def _paste_rewards(self, text: str) -> None:
-        studio, rewards = self._studio, number_grid(text)
+        studio = self._studio
+        rewards = number_grid(text)
         area = Area(0, 0, *rewards.shape).shifted(*self._corner())
         if area.within(edits.whole(studio.session.world)) != area:
             message = tr("The pasted rewards are {rows} x {columns}, and do not fit on the map from {place}.")
@@ -107,7 +111,9 @@ class Editing(QObject):
 
     def move_cursor(self, down: int, right: int, extends: bool) -> None:
         studio = self._studio
-        area, cell, (rows, columns) = studio.display.selection, studio.display.view.cell, studio.session.world.shape
+        area = studio.display.selection
+        cell = studio.display.view.cell
+        (rows, columns) = studio.session.world.shape
         if not (area and cell):
             studio.display.select(Area(0, 0, 1, 1))
             return

@@ -48,7 +48,8 @@ class MainWindow(BaseWindow):
 
     def __init__(self, studio: Studio) -> None:
         super().__init__()
-        self.studio, self.paint = studio, studio.paint
+        self.studio = studio
+        self.paint = studio.paint
         # Each is asked before the window closes, and may refuse.
         self.close_guards: list[Callable[[], bool]] = []
         self.canvas = Canvas(studio, self.paint)
@@ -110,7 +111,8 @@ class MainWindow(BaseWindow):
             preferences.curves_height = self.stage.sizes()[1] if self.curves.isVisible() else preferences.curves_height
 
     def reset_layout(self) -> None:
-        usual, preferences = Preferences(), self.studio.preferences
+        usual = Preferences()
+        preferences = self.studio.preferences
         preferences.side_width, preferences.curves_height = usual.side_width, usual.curves_height
         self.apply_sizes()
 

@@ -18,7 +18,8 @@ from gui.widgets.messages import ask, refusals_shown
 
 def suggested_path(studio: Studio, ending: str, document: Document | None = None) -> Path:
     """Beside the document, or beside the last file used."""
-    document, recent = document or studio.session.document, studio.preferences.recent
+    document = document or studio.session.document
+    recent = studio.preferences.recent
     if document.source:
         return document.source.with_name(document.source.stem + ending)
     stem = re.sub(r"\W+", "-", document.world.name).strip("-").lower()[:60] or "world"

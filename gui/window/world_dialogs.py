@@ -53,7 +53,8 @@ class NotesDialog(FormDialog):
     def __init__(self, parent: QWidget, world: World) -> None:
         super().__init__(parent, tr("Name and notes"), tr("Apply"))
         self._world = world
-        self.name, self.notes = QLineEdit(world.name), QPlainTextEdit(world.notes, tabChangesFocus=True)
+        self.name = QLineEdit(world.name)
+        self.notes = QPlainTextEdit(world.notes, tabChangesFocus=True)
         self.rows.addRow(tr("Name"), self.name)
         self.rows.addRow(tr("Notes"), self.notes)
         self.name.setFocus()

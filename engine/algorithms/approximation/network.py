@@ -87,13 +87,15 @@ def forward(networks: Networks, which: int, s: int) -> None:
     for unit in range(len(hidden)):
         hidden[unit] = 0.0
     for each in range(networks.input_index.shape[1]):
-        weights, value = networks.first[which, networks.input_index[s, each]], networks.input_value[s, each]
+        weights = networks.first[which, networks.input_index[s, each]]
+        value = networks.input_value[s, each]
         for unit in range(len(hidden)):
             hidden[unit] += value * weights[unit]
     for unit in range(len(hidden)):
         hidden[unit] /= 1.0 + abs(hidden[unit])
     for output in range(networks.widths[which]):
-        weights, total = networks.second[which, output], 0.0
+        weights = networks.second[which, output]
+        total = 0.0
         for unit in range(len(hidden)):
             total += weights[unit] * hidden[unit]
         networks.outputs[which, output] = networks.scales[which] * total
@@ -105,7 +107,9 @@ def ascend(networks: Networks, source: int, changed: int, s: int, alpha: float) 
 
     The last `forward` of `source` must have been for this state. Its outputs there move by about alpha * slope.
     """
-    hidden, back, inputs = networks.hidden[source], networks.back, networks.input_value[s]
+    hidden = networks.hidden[source]
+    back = networks.back
+    inputs = networks.input_value[s]
     rate = alpha / (networks.scales[source] * (1.0 + _squared_gradient(networks, source, inputs)))
     for unit in range(len(hidden)):
         back[unit] = 0.0
@@ -118,7 +122,8 @@ def ascend(networks: Networks, source: int, changed: int, s: int, alpha: float) 
             for unit in range(len(hidden)):
                 changing[unit] += step * hidden[unit]
     for each in range(len(inputs)):
-        changing, value = networks.first[changed, networks.input_index[s, each]], inputs[each]
+        changing = networks.first[changed, networks.input_index[s, each]]
+        value = inputs[each]
         for unit in range(len(hidden)):
             changing[unit] += value * back[unit]
 
@@ -142,7 +147,8 @@ def _squared_gradient(networks: Networks, which: int, inputs: Floats) -> float:
     for unit in range(len(hidden)):
         of_hidden += _squared(hidden[unit])
     for output in range(networks.widths[which]):
-        weights, total = networks.second[which, output], 0.0
+        weights = networks.second[which, output]
+        total = 0.0
         for unit in range(len(hidden)):
             total += _squared(weights[unit] * _derivative(hidden[unit]))
         through_hidden = max(through_hidden, total)

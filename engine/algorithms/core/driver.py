@@ -63,14 +63,17 @@ def after_each_move(act: Act, first: Work, then: Work = NO_WORK, store: Hook[Non
     def skip_finished_stages(agent: Agent, own: Any, move: Record) -> None:
         clock = agent.clock
         if clock.stage == FIRST_WORK and clock.cursor >= first_times(agent, own, move):
-            clock.stage, clock.cursor = SECOND_WORK, 0
+            clock.stage = SECOND_WORK
+            clock.cursor = 0
         if clock.stage == SECOND_WORK and clock.cursor >= second_times(agent, own, move):
-            clock.stage, clock.cursor = MOVING, 0
+            clock.stage = MOVING
+            clock.cursor = 0
 
     @kernel
     def advance(model: Model, settings: Record, state: LearnerState, until: Until) -> None:
         agent = Agent(model, settings, state.clock[0], *state[1:-1])
-        clock, own = agent.clock, state.own
+        clock = agent.clock
+        own = state.own
         while _has_time(clock, until):
             move = last_move(agent)
             if clock.stage == MOVING:
@@ -78,7 +81,8 @@ def after_each_move(act: Act, first: Work, then: Work = NO_WORK, store: Hook[Non
                     break
                 move = take(agent, act(agent, own))
                 store(agent, own, move)
-                clock.stage, clock.cursor = FIRST_WORK, 0
+                clock.stage = FIRST_WORK
+                clock.cursor = 0
                 skip_finished_stages(agent, own, move)
                 if clock.ticks >= until.ticks:
                     break

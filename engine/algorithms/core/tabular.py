@@ -101,7 +101,8 @@ def applying(rule: Rule) -> Callable[[Agent, Any, Tick, Record, Sample], Record]
         record.s_next = sample.s_next
         record.target = target
         record.alpha = alpha
-        record.old, record.new = old, entry(table, s, a)
+        record.old = old
+        record.new = entry(table, s, a)
         return record
 
     return apply
@@ -169,7 +170,8 @@ class TabularLearner(Learner):
 
     def adapt(self, before: Task, task: Task, state: LearnerState) -> LearnerState:
         state = super().adapt(before, task, state)
-        shown, initial = state.own[0], task.settings["initial_value"]
+        shown = state.own[0]
+        initial = task.settings["initial_value"]
         tables = self.value_tables(state.own)
         if initial != before.settings["initial_value"]:
             counts = state.counts if shown.ndim == 2 else state.counts[:, 0]
@@ -188,7 +190,8 @@ class TabularLearner(Learner):
         return epsilon_greedy_policy(task.mdp, q, self.epsilon(task, state), states)
 
     def estimates(self, task: Task, state: LearnerState, states: Ints) -> Tables:
-        model, table = task.mdp.model, state.own[0]
+        model = task.mdp.model
+        table = state.own[0]
         values = np.empty(task.mdp.rows)
         _max_rows(table.reshape(len(values), -1), model.can_act, values)
         if table.ndim == 1:

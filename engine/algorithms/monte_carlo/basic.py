@@ -165,7 +165,8 @@ class MCBasic(MonteCarlo):
         self.forget_experience(state)
         state.counts[:] = 0
         state.clock["finish"] = Finish.NOT_YET
-        pi, allowed = state.own.pi, task.mdp.allowed
+        pi = state.own.pi
+        allowed = task.mdp.allowed
         pi = np.where(allowed[np.arange(len(pi)), pi], pi, allowed.argmax(axis=1))
         return state._replace(own=state.own._replace(pi=pi, pairs=_pairs(task.mdp), round=np.zeros(1, _ROUND)))
 

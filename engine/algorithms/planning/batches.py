@@ -40,7 +40,8 @@ _grouped: WeakKeyDictionary[MDP, tuple[Array, Array]] = WeakKeyDictionary()
 def batches_of(mdp: MDP, most_outcomes: int) -> Batches:
     if mdp not in _grouped:
         _grouped[mdp] = _group(mdp.model)
-    next_values, (future, best) = np.empty((most_outcomes, _LARGEST_BATCH)), np.zeros((2, _LARGEST_BATCH))
+    next_values = np.empty((most_outcomes, _LARGEST_BATCH))
+    (future, best) = np.zeros((2, _LARGEST_BATCH))
     return Batches(*_grouped[mdp], np.empty(most_outcomes, np.int64), next_values, future, best)
 
 
@@ -75,7 +76,8 @@ def _measure(model: Model, cells: Array, sizes: Array) -> None:
     for place in range(len(cells)):
         if place - first == _LARGEST_BATCH or not _are_alike(model, cells[first], cells[place]):
             first = place
-        sizes[place], sizes[first] = 1, place - first + 1
+        sizes[place] = 1
+        sizes[first] = place - first + 1
 
 
 def _shift(model: Model, cell: int, outcome: int) -> int:
@@ -130,10 +132,13 @@ def _back_up_section(model: Model, batches: Batches, first: int, stop: int, sour
 
 
 def _back_up_batch(model: Model, batches: Batches, cells: Array, source: Floats) -> None:
-    known, future, best = 0, batches.future, batches.best
+    known = 0
+    future = batches.future
+    best = batches.best
     best[:] = -np.inf
     for pair in range(cells[0] * model.actions, (cells[0] + 1) * model.actions):
-        reward, stop = model.mean_reward[pair], int(model.first[pair + 1])
+        reward = model.mean_reward[pair]
+        stop = int(model.first[pair + 1])
         # Three outcomes a pass: a move and its two slips.
         for outcome in range(model.first[pair], stop, 3):
             p, v, known = _term(model, batches, cells, source, outcome, stop, known)
@@ -145,7 +150,8 @@ def _back_up_batch(model: Model, batches: Batches, cells: Array, source: Floats)
             else:
                 for i in range(len(cells)):
                     q = reward + model.gamma * (future[i] + p * v[i] + p2 * v2[i] + p3 * v3[i])
-                    future[i], best[i] = 0.0, q if q > best[i] else best[i]
+                    future[i] = 0.0
+                    best[i] = q if q > best[i] else best[i]
 
 
 def _term(
@@ -154,7 +160,8 @@ def _term(
     """An outcome's probability (0 from `stop` on), each cell's next value, and how many shifts have been fetched."""
     if outcome >= stop:
         return 0.0, batches.next_values[0], known
-    shift, row = _shift(model, cells[0], outcome), 0
+    shift = _shift(model, cells[0], outcome)
+    row = 0
     while row < known and batches.shifts[row] != shift:
         row += 1
     next_values = batches.next_values[row]

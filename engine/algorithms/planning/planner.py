@@ -160,7 +160,8 @@ class Planner(Algorithm[Plan]):
         if not clock.updates or clock.last_tick == Tick.SOLVE:
             return None
         record = state.updates.copy()[0]
-        model, s = task.mdp.model, int(record.s)
+        model = task.mdp.model
+        s = int(record.s)
         next_states = model.next[model.first[s * model.actions] : model.first[(s + 1) * model.actions]]
         read = dict(zip(next_states.tolist(), state.values_read.tolist(), strict=False))
         # An improvement changes the policy after its backups, and a backup's policy is the one being evaluated.

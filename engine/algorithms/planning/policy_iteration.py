@@ -92,7 +92,8 @@ class PolicyIteration(Planner):
         return {"m": settings.get("m", 0), "evaluation_is_solve": settings.get("evaluation") == "solve"}
 
     def first_policy(self, task: Task, values: Floats) -> Floats:
-        kind, mdp = task.settings["first_policy"], task.mdp
+        kind = task.settings["first_policy"]
+        mdp = task.mdp
         if kind == "painted" or (kind == "auto" and mdp.has_given_policy):
             return mdp.given_policy()
         if kind == "random":

@@ -56,7 +56,8 @@ def record_backup(model: Model, plan: Plan, source: Floats, kind: Tick, s: int, 
     clock = plan.clock[0]
     clock.updates = 0
     record = new_update(clock, plan.updates, kind)
-    record.s, record.a = s, -1
+    record.s = s
+    record.a = -1
     record.alpha = 1.0
     record.old = old
     record.target = record.new = new

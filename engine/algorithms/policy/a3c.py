@@ -96,7 +96,8 @@ def _copy_of(agent: Agent, shared: int) -> int:
 
 
 def _n_step_target(agent: Agent, own: Arrays, kind: Tick, newest: Record) -> Record:
-    moves, pending = own.pending_moves[agent.clock.actor], own.actors[agent.clock.actor].pending
+    moves = own.pending_moves[agent.clock.actor]
+    pending = own.actors[agent.clock.actor].pending
     place = agent.clock.cursor // 2
     rewards, discount = discounted_rewards(agent, moves, place, pending)
     v_next = 0.0 if newest.terminated else estimate(own.networks, _copy_of(agent, CRITIC), newest.s_next, 0)

@@ -75,7 +75,8 @@ def softmax(preference: Floats) -> Floats:
 def policy_at(agent: Agent, networks: Networks, which: int, s: int) -> None:
     """Puts π(·|s) in `networks.chances`, and turns the network's outputs into ln π(·|s)."""
     forward(networks, which, s)
-    logits, chances = networks.outputs[which], networks.chances
+    logits = networks.outputs[which]
+    chances = networks.chances
     rule_out(agent.model, s, logits, _RULED_OUT)
     largest = -np.inf
     for a in range(len(chances)):
@@ -120,7 +121,8 @@ def train_actor(agent: Agent, networks: Networks, source: int, record: Record) -
     advantage /= usual_size(networks, advantage * advantage)
     bonus = agent.settings.entropy * fading(agent, 1.0, agent.settings.entropy_decay)
     policy_at(agent, networks, source, record.s)
-    chances, logs = networks.chances, networks.outputs[source]
+    chances = networks.chances
+    logs = networks.outputs[source]
     entropy = -expected(chances, logs)
     for a in range(len(chances)):
         slope_of_log = (a == record.a) - chances[a]

@@ -38,8 +38,11 @@ class SoftTarget(Target):
         return later("the soft optimal values")
 
     def tables(self, mdp: MDP, checkpoint: Callable[[], None] | None = None) -> ExactTables:
-        model, optimal = mdp.model, solve(mdp, checkpoint=checkpoint)
-        values, q, endless = optimal.values, optimal.q, np.inf
+        model = mdp.model
+        optimal = solve(mdp, checkpoint=checkpoint)
+        values = optimal.values
+        q = optimal.q
+        endless = np.inf
         policy = self._soft_greedy(mdp, q)
         if model.gamma == 1:
             endless = _ENDLESS * (np.abs(model.reward).max(initial=0.0) + self.temperature)

@@ -40,12 +40,14 @@ def store(agent: Agent, own: Arrays, move: Record) -> None:
 
 def updates_due(agent: Agent, own: Arrays, move: Record) -> int:
     """When an episode is over, its last moves are updated from fewer than n rewards."""
-    n, moves_made = len(own.last_moves), move.t + 1
+    n = len(own.last_moves)
+    moves_made = move.t + 1
     return int(min(n, moves_made) if ends_episode(move) else moves_made >= n)
 
 
 def learn(agent: Agent, own: Arrays, move: Record) -> None:
-    n, moves_made = len(own.last_moves), move.t + 1
+    n = len(own.last_moves)
+    moves_made = move.t + 1
     if agent.clock.cursor == 0:
         choose_next(agent, own, move)
     first = max(moves_made - n, 0) + agent.clock.cursor

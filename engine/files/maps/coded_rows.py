@@ -55,9 +55,12 @@ def _rows(lists: list[list[Line]], is_nested: bool) -> list[Line]:
 def _lists_in(table: re.Match[str]) -> list[list[Line]]:
     """Each list's items, with their lines."""
     lists: list[list[Line]] = [[]]
-    text, line, counted = table.string, 1, 0
+    text = table.string
+    line = 1
+    counted = 0
     for part in _PART.finditer(text, *table.span()):
-        line, counted = line + text.count("\n", counted, part.start()), part.start()
+        line = line + text.count("\n", counted, part.start())
+        counted = part.start()
         if item := part["item"]:
             lists[-1].append(Line(line, item.lstrip("bru")[1:-1] if item.endswith(("'", '"')) else item))
         elif part["end"]:

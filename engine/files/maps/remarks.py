@@ -90,7 +90,8 @@ def _statements(line: Line) -> Iterator[tuple[str, str]]:
         if re.search(rf"{name}['\"]?\s*[=:]\s*+(?!(?i:true|false)|[-+.\d(\[])", line.text):
             _refuse(line)  # Its value is a variable.
     for found in _STATEMENT.finditer(line.text):
-        name, is_assigned = found["name"], "=" in found["sign"]
+        name = found["name"]
+        is_assigned = "=" in found["sign"]
         names_cell = found["sign"].strip(" ,;\t") and (name in tuple(SIGNS) or KIND_NAME.fullmatch(name))
         if re.fullmatch(_GAMMA, name, re.IGNORECASE):
             yield "gamma", found["value"]

@@ -53,7 +53,8 @@ def split_off_remarks(lines: Sequence[Line]) -> tuple[list[Line], list[Line]]:
 
 def _check_remark(line: Line, row: str, touches: bool) -> None:
     """`row` is the nearest row of the map."""
-    tokens, width = _TOKEN.findall(line.text), len("".join(_TOKEN.findall(row)))
+    tokens = _TOKEN.findall(line.text)
+    width = len("".join(_TOKEN.findall(row)))
     signs = "".join(tokens)
     if _counts_columns(tokens):
         return

@@ -62,7 +62,8 @@ _EVENTS = {SLIP: (later("slipped"), _slipped), GUST: (later("gust"), _blown), BU
 
 
 def draw_activity(frame: Frame) -> None:
-    driven, moment = frame.scene.driven, frame.snapshot and frame.snapshot.moment
+    driven = frame.scene.driven
+    moment = frame.snapshot and frame.snapshot.moment
     if moment and frame.view.focus and (not driven or driven.is_learned):
         _draw_updates(frame, moment)
     if driven:
@@ -75,7 +76,8 @@ def draw_activity(frame: Frame) -> None:
 
 
 def _draw_updates(frame: Frame, moment: Moment) -> None:
-    colour, size = frame.theme.focus, max(frame.size, 8)
+    colour = frame.theme.focus
+    size = max(frame.size, 8)
     # The updates since the last one that came straight from a move, or since this backward pass began.
     newest_first = moment.updates[::-1] if moment.last_tick != Tick.MOVE else ()
     batch = list(takewhile(lambda update: update["kind"] in _REHEARSALS, newest_first))
@@ -96,7 +98,8 @@ def _centre(frame: Frame, cell: int) -> QPointF:
 
 
 def _draw_walk(frame: Frame, moves: Array, standing: int | None, colour: str) -> None:
-    size, end = max(frame.size, _SMALLEST_AGENT), frame.world.cells.size
+    size = max(frame.size, _SMALLEST_AGENT)
+    end = frame.world.cells.size
     trail = moves[-min(_TRAIL, int(moves[-1]["t"]) + 1) :] if len(moves) else moves
     for age, move in reversed(list(enumerate(trail[::-1]))):
         opacity = 1 - age / _TRAIL

@@ -109,7 +109,8 @@ def _draw_steering(frame: Frame, vectors: Array) -> None:
 def draw_paths(frame: Frame) -> None:
     if not (frame.snapshot and frame.view.path) or shows_wedge_numbers(frame):
         return
-    width, lift = frame.size * 0.14, _lift(frame)
+    width = frame.size * 0.14
+    lift = _lift(frame)
     for path in frame.snapshot.paths:
         if len(path) < 2:
             continue
@@ -117,7 +118,9 @@ def draw_paths(frame: Frame) -> None:
         xs, ys = frame.centres(rows - frame.area.top, columns - frame.area.left, (0, -lift))
         bounds = frame.placement.viewport.adjusted(-frame.size, -frame.size, frame.size, frame.size)
         is_seen = (xs >= bounds.left()) & (xs <= bounds.right()) & (ys >= bounds.top()) & (ys <= bounds.bottom())
-        xs, ys, joins = xs[is_seen], ys[is_seen], np.append(is_seen[1:], False)[is_seen]
+        xs = xs[is_seen]
+        ys = ys[is_seen]
+        joins = np.append(is_seen[1:], False)[is_seen]
         # Qt is many times faster with a line of one pixel.
         is_hurried = len(xs) > 600 and frame.scene.scale == 1 and not frame.is_vector
         stroke = (

@@ -36,7 +36,9 @@ def _pixels(frame: Frame) -> Array:
     def sample(grid: Array) -> Array:
         return grid.take(picks[0], 0).take(picks[1], 1) if picks else grid
 
-    cells, snapshot, has_marks = sample(frame.crop(frame.world.cells)), frame.snapshot, frame.size >= SMALLEST_FOR_MARKS
+    cells = sample(frame.crop(frame.world.cells))
+    snapshot = frame.snapshot
+    has_marks = frame.size >= SMALLEST_FOR_MARKS
     pixels: Array = _terrain_pixels(frame, _TINT if has_marks else 1.0).take(cells)
     if snapshot is None or frame.view.heat == "none":
         return pixels
@@ -52,7 +54,8 @@ def _pixels(frame: Frame) -> Array:
 
 
 def draw_ground(frame: Frame) -> None:
-    painter, pixels = frame.painter, _pixels(frame)
+    painter = frame.painter
+    pixels = _pixels(frame)
     if frame.size >= SMALLEST_FOR_MARKS:
         frame.on_dark = is_dark(pixels)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)

@@ -17,8 +17,11 @@ _STOPS = 9  # as many as the two ramps have
 
 def draw_rulers(frame: Frame) -> None:
     """From 1, as in the books."""
-    scale, bounds, area = frame.scene.scale, frame.placement.bounds, frame.area
-    font, colour = font_of(11 * scale), frame.theme.faint
+    scale = frame.scene.scale
+    bounds = frame.placement.bounds
+    area = frame.area
+    font = font_of(11 * scale)
+    colour = frame.theme.faint
     room = (len(str(max(area.bottom, area.right))) * 7 + 4) * scale
     every = next(
         step for step in (1, 2, 5, 10, 20, 50, 100, 200, 500, 10**9) if step * frame.size >= room * min(step, 2)
@@ -39,7 +42,9 @@ def draw_rulers(frame: Frame) -> None:
 def draw_colour_bar(frame: Frame) -> None:
     if not frame.scale:
         return
-    scale, bounds, viewport = frame.scene.scale, frame.placement.bounds, frame.placement.viewport
+    scale = frame.scene.scale
+    bounds = frame.placement.bounds
+    viewport = frame.placement.viewport
     height = min(max(bounds.height(), 150 * scale), viewport.height()) - 12 * scale
     bar = QRectF(bounds.right() + 12 * scale, 0, 12 * scale, height)
     bar.moveTop(min(max(bounds.center().y() - height / 2, viewport.top()), viewport.bottom() - height))
@@ -50,7 +55,8 @@ def draw_colour_bar(frame: Frame) -> None:
     frame.painter.setPen(pen(frame.theme.rule, 1))
     frame.painter.setBrush(gradient)
     frame.painter.drawRect(bar)
-    font, colour = font_of(11 * scale), frame.theme.text
+    font = font_of(11 * scale)
+    colour = frame.theme.text
     frame.text(
         QRectF(bar.left() + 4 * scale, bar.top() - 14 * scale, 0, 0),
         _LEFT,
@@ -67,16 +73,15 @@ def draw_colour_bar(frame: Frame) -> None:
 
 def draw_legend(frame: Frame, width: float) -> None:
     """Centred under the grid, in smaller type if that is what fits."""
-    scale, bounds = frame.scene.scale, frame.placement.bounds
+    scale = frame.scene.scale
+    bounds = frame.placement.bounds
     metrics = QFontMetricsF(font_of(11 * scale))
     widths = [metrics.horizontalAdvance(label) + 32 * scale for label in frame.legend]
     shrink = min(1.0, width / max(sum(widths), 1))
     scale, total = scale * shrink, sum(widths) * shrink
     middle = frame.placement.viewport.center().x()
-    x, y = (
-        max(min(bounds.center().x(), middle + 20 * scale) - total / 2, 0) + 6,
-        bounds.bottom() + 13 * frame.scene.scale,
-    )
+    x = max(min(bounds.center().x(), middle + 20 * scale) - total / 2, 0) + 6
+    y = bounds.bottom() + 13 * frame.scene.scale
     for (label, (mark, variant)), room in zip(frame.legend.items(), widths, strict=True):
         frame.mark_at(QPointF(x + 8 * scale, y), 13 * scale, mark, *variant)
         frame.text(QRectF(x + 20 * scale, y, 0, 0), _LEFT, label, font_of(11 * scale), frame.theme.faint)

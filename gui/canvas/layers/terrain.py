@@ -20,7 +20,8 @@ _TELEPORTS_DRAWN = 300
 def draw_terrain(frame: Frame) -> None:
     if frame.size < SMALLEST_FOR_MARKS:
         return
-    cells, layers = frame.crop(frame.world.cells), frame.world.layers
+    cells = frame.crop(frame.world.cells)
+    layers = frame.world.layers
     if "slip" in layers:
         slip = np.ceil(frame.crop(layers["slip"]) * 4) / 4
         for chance, rows, columns in groups(slip, ~np.isnan(slip)):
@@ -105,7 +106,8 @@ def draw_teleports(frame: Frame) -> None:
             continue
         way = QLineF(source, target).unitVector()
         side = QPointF(way.dy(), -way.dx()) * frame.size
-        arc, bend = QPainterPath(source + side * 0.3), (source + target) / 2 + side * 0.65
+        arc = QPainterPath(source + side * 0.3)
+        bend = (source + target) / 2 + side * 0.65
         arc.quadTo(bend, target + side * 0.33)
         painter.strokePath(arc, pen(faded(marks.PORTAL, 0.8), max(1.5, frame.size * 0.035), Qt.PenStyle.DashLine))
         turn = -QLineF(bend, arc.currentPosition()).angle()

@@ -72,7 +72,8 @@ def draw_numbers(frame: Frame) -> None:
         xs, ys = frame.centres(rows, columns, (0, 0.0 if is_alone else 0.32))
         # An emblem takes the middle of a cell where the agent cannot act.
         ys += ~frame.crop(frame.world.can_act)[rows, columns] * is_alone * 0.33 * frame.size
-        numbers, on_dark = frame.by_cell(table)[rows, columns], frame.on_dark[rows, columns]
+        numbers = frame.by_cell(table)[rows, columns]
+        on_dark = frame.on_dark[rows, columns]
         _write(frame, xs, ys, numbers, on_dark, 0.9 if frame.size > 36 else 0.8, 0.26 if is_alone else 0.21)
 
 
@@ -94,10 +95,12 @@ def draw_state_names(frame: Frame) -> None:
 
 
 def draw_wedges(frame: Frame) -> None:
-    snapshot, actions = frame.snapshot, frame.world.rules.actions
+    snapshot = frame.snapshot
+    actions = frame.world.rules.actions
     if not (snapshot and frame.view.heat == "q" and frame.size >= SMALLEST_FOR_ARROWS):
         return
-    q, has_diagonals = frame.by_action(snapshot.q), _has_diagonals(frame)
+    q = frame.by_action(snapshot.q)
+    has_diagonals = _has_diagonals(frame)
     pixels = (frame.scale or Scale(frame.theme, -1, 1)).pixels(q, _WEDGE_COARSENESS)
     is_tried = np.repeat(frame.has_details[..., None], len(actions), axis=2)
     if snapshot.has_q is not None:
@@ -115,7 +118,8 @@ def draw_wedges(frame: Frame) -> None:
 
 def _label_wedges(frame: Frame, q: Array, is_tried: Array, on_dark: Array) -> None:
     assert frame.snapshot
-    actions, has_diagonals = frame.world.rules.actions, _has_diagonals(frame)
+    actions = frame.world.rules.actions
+    has_diagonals = _has_diagonals(frame)
     offsets = np.array([OFFSET[action] for action in actions]) * 0.325
     rows, columns, which = np.nonzero(is_tried)
     xs, ys = frame.centres(rows + offsets[which, 0] * 1.06, columns + offsets[which, 1])

@@ -34,7 +34,9 @@ def plotted(comparison: Comparison) -> Sequence[int]:
 
 
 def chart_of(document: ComparisonDocument) -> Chart:
-    comparison, digest, is_along = document.comparison, document.sampling.digest, document.plotting == "curves"
+    comparison = document.comparison
+    digest = document.sampling.digest
+    is_along = document.plotting == "curves"
     make = _along_the_run if is_along else _by_setting
     series = (
         make(comparison, digest.summaries[document.plotting, document.band], document.studio.theme) if digest else []
@@ -50,7 +52,8 @@ def chart_of(document: ComparisonDocument) -> Chart:
 
 
 def _along_the_run(comparison: Comparison, summary: Summary, theme: Theme) -> _Series:
-    points, found = comparison.points().astype(float), _Series()
+    points = comparison.points().astype(float)
+    found = _Series()
     for place, index in enumerate(plotted(comparison)):
         mean, low, high = (part[index] for part in summary)
         hides_another = any(np.allclose(mean, line.y, equal_nan=True) for line, _, _ in found)
@@ -62,7 +65,8 @@ def _along_the_run(comparison: Comparison, summary: Summary, theme: Theme) -> _S
 def _by_setting(comparison: Comparison, summary: Summary, theme: Theme) -> _Series:
     """The values are evenly spaced, as listed. A contender that lacks the setting is a level line."""
     assert comparison.sweep
-    places, found = np.arange(float(len(comparison.sweep.values))), _Series()
+    places = np.arange(float(len(comparison.sweep.values)))
+    found = _Series()
     for contender in range(len(comparison.contenders)):
         own = [index for index, each in enumerate(comparison.entrants) if each.contender == contender]
         mean, low, high = (np.broadcast_to(part[own], places.shape) for part in summary)
@@ -98,7 +102,8 @@ def chart_notes(document: ComparisonDocument, chart: Chart) -> str:
     """What the lines and the bands are, and what is missing from them."""
     if not (digest := document.sampling.digest):
         return document.sampling.problem or tr("No seed has finished yet.")
-    notes, means = [digest.results.description(document.band)], np.array([line.y for line in chart.lines])
+    notes = [digest.results.description(document.band)]
+    means = np.array([line.y for line in chart.lines])
     if not np.isfinite(means).all():
         notes.append(tr("A gap: some seed has no finite score there."))
     if chart.y.is_logarithmic and (means <= 0).any():

@@ -53,9 +53,12 @@ class Column(QFrame):
 
     def __init__(self, contender: Contender, shared: World) -> None:
         super().__init__(frameShape=QFrame.Shape.StyledPanel)
-        self._shared, self._own = shared, _OwnWorld(self, contender.world(shared))
-        self._algorithm, self._settings = find(contender.algorithm), dict(contender.settings)
-        self.algorithm, self.preset = algorithm_choice(), Choice(tr("Settings in use"), preset_names())
+        self._shared = shared
+        self._own = _OwnWorld(self, contender.world(shared))
+        self._algorithm = find(contender.algorithm)
+        self._settings = dict(contender.settings)
+        self.algorithm = algorithm_choice()
+        self.preset = Choice(tr("Settings in use"), preset_names())
         self.algorithm.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.algorithm.show_value(contender.algorithm)
         self.algorithm.picked.connect(self._on_algorithm)
@@ -64,11 +67,13 @@ class Column(QFrame):
         self.label = described(
             QLineEdit(contender.label, placeholderText=tr("Label (optional)")), tr("Label (optional)")
         )
-        self.form, self.rules = SettingsForm(()), Rules(self._own)
+        self.form = SettingsForm(())
+        self.rules = Rules(self._own)
         self.rules_fold = folded(tr("Its own rules"), self.rules)
         if self._own.world is not shared:
             self.rules_fold.expand(animate=False)
-        self._layout, top = QVBoxLayout(self), row(self.algorithm, self.remove)
+        self._layout = QVBoxLayout(self)
+        top = row(self.algorithm, self.remove)
         self._layout.setSpacing(4)
         self._layout.setContentsMargins(6, 6, 6, 6)
         top.setStretchFactor(self.algorithm, 1)
@@ -84,7 +89,8 @@ class Column(QFrame):
         return plain.playing_in(self._own.world, self._shared)
 
     def _build_form(self) -> None:
-        old, self.form = self.form, SettingsForm(self._algorithm.settings)
+        old = self.form
+        self.form = SettingsForm(self._algorithm.settings)
         self.form.changed.connect(self._on_setting)
         self.form.fold.expand(animate=False)
         self._layout.replaceWidget(old, self.form)
@@ -119,8 +125,10 @@ class ContendersDialog(FormDialog):
 
     def __init__(self, parent: QWidget, comparison: Comparison) -> None:
         super().__init__(parent, tr("Contenders"), tr("Compare"))
-        self.comparison, self.columns = comparison, list[Column]()
-        holder, area = QWidget(), QScrollArea(widgetResizable=True)
+        self.comparison = comparison
+        self.columns = list[Column]()
+        holder = QWidget()
+        area = QScrollArea(widgetResizable=True)
         area.setFrameShape(QFrame.Shape.NoFrame)
         self._side_by_side = QHBoxLayout(holder)
         self._side_by_side.setContentsMargins(0, 0, 0, 0)
@@ -130,10 +138,8 @@ class ContendersDialog(FormDialog):
         self.add.clicked.connect(self._copy_last)
         self.name = described(QLineEdit(comparison.name), tr("Name"))
         tip = tr("Each contender that has this setting runs once for each value.")
-        self.swept, self.values = (
-            Choice(tr("Setting to sweep"), {"": ""}, tip),
-            described(QLineEdit(), tr("Values to try")),
-        )
+        self.swept = Choice(tr("Setting to sweep"), {"": ""}, tip)
+        self.values = described(QLineEdit(), tr("Values to try"))
         self.swept.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
         self.swept.setMaxVisibleItems(24)
         self.swept.picked.connect(self._on_swept)
@@ -174,7 +180,8 @@ class ContendersDialog(FormDialog):
             self.values.selectAll()
 
     def _refresh(self) -> None:
-        offered, name = sweepable([column.contender() for column in self.columns]), self.swept.value
+        offered = sweepable([column.contender() for column in self.columns])
+        name = self.swept.value
         self.swept.set_options({"": tr("nothing"), **{key: tr(each.label) for key, each in offered.items()}})
         self.swept.show_value(name := name if name in offered else "")
         self.values.setEnabled(bool(name))

@@ -59,11 +59,13 @@ class Showing(QWidget):
         self._document.playback.set_view(**{field: self.switches[field].isChecked()})
 
     def _refresh(self) -> None:
-        comparison, look = self._document.comparison, self._document.playback.look
+        comparison = self._document.comparison
+        look = self._document.playback.look
         learns = all("visits" in each.algorithm.overlays for each in comparison.entrants)
         if (shown := (look, learns, len(comparison.shown))) == self._shown:
             return
-        self._shown, heats = shown, list(_HEATS)[: 2 if look.shows_targets else 3 + learns]
+        self._shown = shown
+        heats = list(_HEATS)[: 2 if look.shows_targets else 3 + learns]
         self.heat.set_options({heat: tr(_HEATS[heat]) for heat in heats})
         pairs = combinations(range(len(comparison.shown)), 2)
         names = {pair: f"{tr('Difference')} {LETTERS[pair[0]]} − {LETTERS[pair[1]]}" for pair in pairs}
@@ -112,7 +114,8 @@ class ComparisonTransport(TransportBar):
         self._playback.seek(self._document.comparison.length * value / self.timeline.maximum())
 
     def _refresh(self) -> None:
-        playback, length = self._playback, self._document.comparison.length
+        playback = self._playback
+        length = self._document.comparison.length
         self.show_playing(playback.is_moving)
         with QSignalBlocker(self.timeline):
             self.timeline.setMaximum(min(length, FINEST))

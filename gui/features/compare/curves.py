@@ -74,7 +74,8 @@ class Measuring(QWidget):
             self._document.adjust(axis=axis, length=usual_length(self._document.comparison.entrants, axis))
 
     def _refresh(self) -> None:
-        document, comparison = self._document, self._document.comparison
+        document = self._document
+        comparison = self._document.comparison
         self.measure.set_options(_translated(measures_for(comparison.entrants)))
         self.axis.set_options({axis: tr(AXES[axis]) for axis in axes_for(comparison.entrants)})
         for key in ("measure", "axis", "length", "seeds", "first_seed", "scale"):
@@ -88,10 +89,13 @@ class Measuring(QWidget):
 class ComparisonCurves(QWidget):
     def __init__(self, document: ComparisonDocument) -> None:
         super().__init__()
-        self._document, theme = document, document.studio.theme
-        self.title, self.notes = heading(""), text_label(faint=True)
+        self._document = document
+        theme = document.studio.theme
+        self.title = heading("")
+        self.notes = text_label(faint=True)
         self.key = QLabel(textFormat=Qt.TextFormat.RichText, wordWrap=True)
-        self.plot, self.measuring = ChartPlot(theme), Measuring(document)
+        self.plot = ChartPlot(theme)
+        self.measuring = Measuring(document)
         self.plot.setMinimumHeight(120)
         self.plot.clicked.connect(self._on_click)
         self.progress = described(QProgressBar(maximum=1000), tr("Seeds"))
@@ -107,7 +111,9 @@ class ComparisonCurves(QWidget):
         self._refresh()
 
     def _lay_out(self) -> None:
-        left, right, top = QVBoxLayout(), QVBoxLayout(), row(self.title, self.key, spacing=16)
+        left = QVBoxLayout()
+        right = QVBoxLayout()
+        top = row(self.title, self.key, spacing=16)
         top.setStretchFactor(self.key, 1)
         left.setSpacing(2)
         right.setSpacing(3)
@@ -138,7 +144,8 @@ class ComparisonCurves(QWidget):
         self.plot.playhead.setValue(self._document.playback.x)
 
     def _refresh(self) -> None:
-        document, sampling = self._document, self._document.sampling
+        document = self._document
+        sampling = self._document.sampling
         chart = chart_of(document)
         self.title.setText(chart.title)
         self.key.setText(key_text([line._replace(label=line.label.replace(" ", "\xa0")) for line in chart.lines]))

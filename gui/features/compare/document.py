@@ -43,7 +43,8 @@ class ComparisonDocument(QObject):
         self.band: Band = "confidence"
         self.plotting: Plotting = "curves"
         self._key = ""  # of the ready-made one whose name and notes it has
-        self.playback, self.sampling = Playback(self, comparison, self._prepare), Sampling(self, self._prepare)
+        self.playback = Playback(self, comparison, self._prepare)
+        self.sampling = Sampling(self, self._prepare)
 
     @property
     def title(self) -> str:
@@ -60,7 +61,8 @@ class ComparisonDocument(QObject):
     def open(self, comparison: Comparison, path: Path | None = None, key: str = "") -> None:
         """Replaces the comparison without asking."""
         self.comparison = self.as_opened = comparison
-        self._key, self.plotting = key, _usual_plotting(comparison)
+        self._key = key
+        self.plotting = _usual_plotting(comparison)
         self.playback.set_up(comparison, is_new=True)
         self.sampling.start(comparison)
         self.mark_saved(path)
@@ -84,7 +86,8 @@ class ComparisonDocument(QObject):
         if self._key and comparison.entrants != old.entrants:
             # Its name and notes were about other runs.
             name = "" if comparison.name == old.name else comparison.name
-            comparison, self._key = replace(comparison, name=name, notes=""), ""
+            comparison = replace(comparison, name=name, notes="")
+            self._key = ""
         self.comparison = comparison
         if comparison.sweep != old.sweep:
             self.plotting = _usual_plotting(comparison)

@@ -105,7 +105,8 @@ def show_ready_made(window: MainWindow, key: str) -> None:
 
 def install(window: MainWindow) -> None:
     is_first = window.studio.findChild(ComparisonOwner) is None
-    owner, tools = comparing(window.studio), window.menus["tools"]
+    owner = comparing(window.studio)
+    tools = window.menus["tools"]
     if is_first:
         QTimer.singleShot(0, window, lambda: owner.offer_recovery(window))
     owner.restyle()

@@ -20,10 +20,14 @@ _RULERS = 24
 
 def figure_of(document: ComparisonDocument) -> Figure:
     """It holds only what is frozen, so another thread can draw it."""
-    panes, theme, chart = panes_of(document), document.studio.theme, chart_of(document)
-    (rows, columns), room = document.comparison.world.shape, QSizeF(_WIDTH - BAR_WIDTH, _TALLEST_GRIDS)
+    panes = panes_of(document)
+    theme = document.studio.theme
+    chart = chart_of(document)
+    (rows, columns) = document.comparison.world.shape
+    room = QSizeF(_WIDTH - BAR_WIDTH, _TALLEST_GRIDS)
     across = columns_for(len(panes), (rows, columns), room)
-    down, width = -(-len(panes) // across), room.width() / across
+    down = -(-len(panes) // across)
+    width = room.width() / across
     height = min(room.height() / down, (width - _RULERS) * rows / columns + HEADER_HEIGHT + _RULERS)
     grids_height = max(round(height * down), _LOWEST_GRIDS)
     curves = chart_figure(chart, theme, _WIDTH, _CHART_HEIGHT)

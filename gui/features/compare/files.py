@@ -30,7 +30,8 @@ class ComparisonFiles(Saving):
         self._status_bar = window.statusBar()
 
     def open(self) -> None:
-        folder, kinds = self._suggested("").parent, tr("Comparison") + " (*.json)"
+        folder = self._suggested("").parent
+        kinds = tr("Comparison") + " (*.json)"
         if path := forms.path_to_open(self._window, tr("Open"), folder, kinds):
             with refusals_shown(self._window):
                 comparison = wait_with_progress(self._window, tr("Opening…"), lambda _: open_comparison(path))

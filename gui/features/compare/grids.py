@@ -40,7 +40,9 @@ def one_line(faint: bool = False) -> QElidingLabel:
 class PaneView(QWidget):
     def __init__(self, scene: Scene, camera: Camera) -> None:
         super().__init__()
-        self.letter, self.title, self.caption = text_label(wraps=False), one_line(), one_line(faint=True)
+        self.letter = text_label(wraps=False)
+        self.title = one_line()
+        self.caption = one_line(faint=True)
         self.choice = Choice(tr("Run in this grid"), {})
         self.choice.setMaximumWidth(_WORDS_WIDTH)
         self.choice.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
@@ -56,7 +58,8 @@ class PaneView(QWidget):
         layout = QVBoxLayout(self)
         layout.setSpacing(0)
         layout.setContentsMargins(6, 2, 0, 2)
-        self._header, names = QVBoxLayout(), row(self.letter, self.title, self.choice, spacing=6)
+        self._header = QVBoxLayout()
+        names = row(self.letter, self.title, self.choice, spacing=6)
         for named in (self.title, self.choice):
             names.setStretchFactor(named, 1)
         names.addStretch()
@@ -113,14 +116,16 @@ class Grids(QWidget):
 
     def __init__(self, document: ComparisonDocument) -> None:
         super().__init__()
-        self._document, self.camera = document, Camera()
+        self._document = document
+        self.camera = Camera()
         self._panes = panes_of(document)
         self._pointer: Position | None = None
         self._arranged = 0, 0
         scene = self._panes[0].scene
         self.views = [PaneView(scene, self.camera) for _ in range(MAX_CONTENDERS)]
         self._bars = _Bars()
-        self._cells, layout = QGridLayout(), row(spacing=0)
+        self._cells = QGridLayout()
+        layout = row(spacing=0)
         self._cells.setSpacing(0)
         self.setLayout(layout)
         layout.addLayout(self._cells, 1)
@@ -154,7 +159,8 @@ class Grids(QWidget):
         self._document.adjust(grids=tuple(swap.get(each, each) for each in shown))
 
     def _refresh(self) -> None:
-        comparison, self._panes = self._document.comparison, panes_of(self._document)
+        comparison = self._document.comparison
+        self._panes = panes_of(self._document)
         for view, pane in zip(self.views, self._panes, strict=False):
             view.show_pane(pane, pane.grid is not None and len(comparison.entrants) > len(comparison.shown))
             if pane.grid is not None:
@@ -166,7 +172,8 @@ class Grids(QWidget):
             self._point_at(self._pointer)
 
     def _arrange(self) -> None:
-        count, room = len(self._panes), QSizeF(self.width() - BAR_WIDTH, self.height())
+        count = len(self._panes)
+        room = QSizeF(self.width() - BAR_WIDTH, self.height())
         columns = columns_for(count, self._document.comparison.world.shape, room)
         if (count, columns) != self._arranged:
             self._arranged = count, columns

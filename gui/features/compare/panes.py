@@ -33,14 +33,18 @@ class Pane(NamedTuple):
 
 def panes_of(document: ComparisonDocument) -> list[Pane]:
     """The runs on one colour scale. A difference comes last, on its own, after just the two that it is of."""
-    comparison, picture, theme = document.comparison, document.playback.picture, document.studio.theme
+    comparison = document.comparison
+    picture = document.playback.picture
+    theme = document.studio.theme
     look = picture.look if picture else document.playback.look
-    grids, view = look.pair or range(len(comparison.shown)), look.view
+    grids = look.pair or range(len(comparison.shown))
+    view = look.view
     ranges = [found for grid in grids if picture and (found := picture.snapshots[grid].levels(view.heat))]
     levels = (min(low for low, _ in ranges), max(high for _, high in ranges)) if ranges else None
     panes = []
     for grid in grids:
-        index, snapshot = comparison.shown[grid], picture.snapshots[grid] if picture else None
+        index = comparison.shown[grid]
+        snapshot = picture.snapshots[grid] if picture else None
         entrant = comparison.entrants[index]
         colour = theme.lines[plotted(comparison).index(index)] if document.plotting == "curves" else theme.text
         caption = snapshot.caption if snapshot else ""
@@ -53,7 +57,8 @@ def panes_of(document: ComparisonDocument) -> list[Pane]:
         view = structs.replace(view, heat=heat, arrows=False, mistakes=True, focus=False, path=False)
         reach = max(map(abs, between.levels(heat) or (0, 0))) or 1.0
         scene = Scene(between.world, between, view, theme, (-reach, reach), has_key=False)
-        letters, caption = f"{panes[0].letter} − {panes[1].letter}", tr("Marked: their greedy actions differ")
+        letters = f"{panes[0].letter} − {panes[1].letter}"
+        caption = tr("Marked: their greedy actions differ")
         panes.append(Pane(None, letters, theme.text, tr("Difference"), caption, scene))
     return panes
 

@@ -77,10 +77,13 @@ class Playback(QObject):
 
     def __init__(self, parent: QObject, comparison: Comparison, prepare: Prepare) -> None:
         super().__init__(parent)
-        self.look, self.seed = Look(), comparison.first_seed
+        self.look = Look()
+        self.seed = comparison.first_seed
         self.picture: Picture | None = None
         self.problem = ""
-        self.goal, self.rate, self.is_playing = 0, 1.0, False
+        self.goal = 0
+        self.rate = 1.0
+        self.is_playing = False
         self._comparison, self._prepare = comparison, prepare
         self._stage: _Stage | None = None
         self._is_wanted = False
@@ -105,7 +108,8 @@ class Playback(QObject):
 
     def set_up(self, comparison: Comparison, is_new: bool) -> None:
         """A comparison that is only changed keeps its place on the axis."""
-        old, self._comparison = self._comparison, comparison
+        old = self._comparison
+        self._comparison = comparison
         if is_new or (old.axis, old.length) != (comparison.axis, comparison.length):
             self.rate = max((rate for rate in RATES if rate * _USUAL_SECONDS <= comparison.length), default=1)
         self.goal = 0 if is_new or old.axis != comparison.axis else min(self.goal, comparison.length)
@@ -127,11 +131,13 @@ class Playback(QObject):
         """Abandons the work and frees the runs. `refresh` makes them again."""
         self._job.cancel()
         self._set_playing(False)
-        self._stage, self.problem = None, ""
+        self._stage = None
+        self.problem = ""
 
     def refresh(self) -> None:
         """Asks for a picture, after the one being made if there is one."""
-        is_new, self._is_wanted = self._stage is None, True
+        is_new = self._stage is None
+        self._is_wanted = True
         self._stage = self._stage or _Stage(self._comparison, self.seed, self._prepare)
         if is_new or not self._job.is_busy:
             self._is_wanted = False
@@ -195,5 +201,6 @@ class Playback(QObject):
 
     def _on_failed(self, problem: str) -> None:
         self._set_playing(False)
-        self.picture, self.problem = None, problem
+        self.picture = None
+        self.problem = problem
         self.changed.emit()

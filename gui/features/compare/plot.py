@@ -53,7 +53,8 @@ class ChartPlot(Plot):
         self._dots.setData(spots)
 
     def _add_band(self, band: Band) -> None:
-        edges, path = np.column_stack([band.x, self.heights(band.low), self.heights(band.high)]), QPainterPath()
+        edges = np.column_stack([band.x, self.heights(band.low), self.heights(band.high)])
+        path = QPainterPath()
         for is_drawn, rows in groupby(edges.tolist(), lambda row: row[1] <= row[2]):
             if is_drawn and (piece := list(rows)):
                 outline = [QPointF(x, y) for x, y, _ in piece] + [QPointF(x, y) for x, _, y in reversed(piece)]

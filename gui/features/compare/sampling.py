@@ -50,14 +50,20 @@ class Sampling(QObject):
     def __init__(self, parent: QObject, prepare: Prepare) -> None:
         super().__init__(parent)
         self.digest: Digest | None = None  # of the seeds finished so far
-        self.is_running, self.problem = False, ""
-        self._prepare, self._so_far, self._job = prepare, _SoFar(), Job(self)
+        self.is_running = False
+        self.problem = ""
+        self._prepare = prepare
+        self._so_far = _SoFar()
+        self._job = Job(self)
         self._job.progressed.connect(self._on_progress)
         self._job.done.connect(self._on_done)
         self._job.failed.connect(self._on_failed)
 
     def start(self, comparison: Comparison) -> None:
-        self.digest, self.is_running, self.problem, self._so_far = None, True, "", _SoFar()
+        self.digest = None
+        self.is_running = True
+        self.problem = ""
+        self._so_far = _SoFar()
         self._job.start(partial(self._work, comparison, self._so_far))
         self.progressed.emit(0.0)
         self.changed.emit()
@@ -79,9 +85,13 @@ class Sampling(QObject):
             self.changed.emit()
 
     def _on_done(self, digest: Digest) -> None:
-        self.digest, self.is_running, self._so_far = digest, False, _SoFar()
+        self.digest = digest
+        self.is_running = False
+        self._so_far = _SoFar()
         self.changed.emit()
 
     def _on_failed(self, problem: str) -> None:
-        self.digest, self.is_running, self.problem = None, False, problem
+        self.digest = None
+        self.is_running = False
+        self.problem = problem
         self.changed.emit()

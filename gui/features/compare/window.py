@@ -26,10 +26,15 @@ class CompareWindow(BaseWindow):
 
     def __init__(self, document: ComparisonDocument) -> None:
         super().__init__()
-        self.document, self.files = document, ComparisonFiles(document, self)
-        self.showing, self.grids = Showing(document, self), Grids(document)
-        self.transport, self.curves = ComparisonTransport(document, self), ComparisonCurves(document)
-        self.title, self.notes, self.readout = one_line(), text_label(), one_line()
+        self.document = document
+        self.files = ComparisonFiles(document, self)
+        self.showing = Showing(document, self)
+        self.grids = Grids(document)
+        self.transport = ComparisonTransport(document, self)
+        self.curves = ComparisonCurves(document)
+        self.title = one_line()
+        self.notes = text_label()
+        self.readout = one_line()
         self.differences = text_label(faint=True)
         self._rules = text_label(faint=True, wraps=False)
         self.edit = action(self, tr("Contenders…"), self._edit_contenders, "Ctrl+E", image="tune-variant")
@@ -42,7 +47,8 @@ class CompareWindow(BaseWindow):
 
     def _lay_out(self) -> None:
         self.title.setFont(font_of(15, bold=True))
-        edit, top = button_for(self.edit, with_text=True), QWidget()
+        edit = button_for(self.edit, with_text=True)
+        top = QWidget()
         edit.setAutoRaise(False)
         top.setLayout(row(self.title, edit, self.showing, spacing=12))
         self.notes.setMaximumHeight(self.fontMetrics().lineSpacing() * 3)
@@ -65,7 +71,8 @@ class CompareWindow(BaseWindow):
         self.grids.setFocus()
 
     def _fill_menus(self) -> None:
-        bar, files = self.menuBar(), self.files
+        bar = self.menuBar()
+        files = self.files
         menu = bar.addMenu(tr("&File"))
         self.add_item(menu, tr("Open…"), files.open, Key.Open)
         self.add_item(menu, tr("Save"), files.save, Key.Save)
@@ -103,7 +110,8 @@ class CompareWindow(BaseWindow):
             self.grids.camera.fit()
 
     def _refresh(self) -> None:
-        document, world = self.document, self.document.comparison.world
+        document = self.document
+        world = self.document.comparison.world
         self.show_title(document.title, tr("Comparison"), document.is_modified)
         self.title.setText(document.title)
         self.notes.setText(document.playback.problem or document.comparison.notes)

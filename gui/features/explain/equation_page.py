@@ -25,7 +25,8 @@ class EquationPage(SnapshotPage):
     def __init__(self, studio: Studio) -> None:
         super().__init__(studio, tr("The equation with its numbers"))
         self._actions: tuple[Action, ...] = ()
-        self.title, self.formula = text_label(wraps=False), Formula()
+        self.title = text_label(wraps=False)
+        self.formula = Formula()
         self.subject = Choice(tr("Value to explain"), {None: "v(s)"}, tr("Explain the state's value, or one action's"))
         self.subject.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
         self.subject.picked.connect(self._on_change)
@@ -35,7 +36,9 @@ class EquationPage(SnapshotPage):
         self._show_symbols(weighted=False)
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
-        world, equation, cell = snapshot.world, snapshot.equation, self.studio.display.view.cell
+        world = snapshot.world
+        equation = snapshot.equation
+        cell = self.studio.display.view.cell
         if world.rules.actions != self._actions:
             self._actions = world.rules.actions
             qs = {index: f"q(s, {action_name(world, action)})" for index, action in enumerate(self._actions)}
@@ -60,7 +63,9 @@ class EquationPage(SnapshotPage):
 
 def equation_rows(snapshot: Snapshot, equation: Equation, action: int | None) -> list[Row]:
     """For v(s), or for one action's q."""
-    world, cell, area = snapshot.world, equation.cell, snapshot.area
+    world = snapshot.world
+    cell = equation.cell
+    area = snapshot.area
     if action is None:
         on_grid = _beside_the_grid(snapshot, cell, equation.value, snapshot.values[world.index(cell)])
         return [*value_rows(world, equation), *on_grid, *action_rows(world, equation)]

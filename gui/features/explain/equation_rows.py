@@ -13,7 +13,8 @@ from gui.features.explain.sheet import Row, note
 
 def value_rows(world: World, equation: Equation) -> list[Row]:
     """v(s), from its actions' q."""
-    left, cell = f"v({state_name(world, equation.cell)}) =", equation.cell
+    left = f"v({state_name(world, equation.cell)}) ="
+    cell = equation.cell
     result = f"= {number(equation.value)}"
     if not equation.is_weighted:
         qs = ", ".join(number(each.q) for each in equation.actions)
@@ -42,7 +43,8 @@ def action_rows(world: World, equation: Equation) -> list[Row]:
 
 def q_rows(world: World, equation: Equation, action: int) -> tuple[list[Row], list[Row]]:
     """One q(s, a): its sum, and its outcomes."""
-    each, cell = equation.actions[action], equation.cell
+    each = equation.actions[action]
+    cell = equation.cell
     left = f"q({state_name(world, cell)}, {ARROW[each.action]}) ="
     total = [
         Row(left, _parts(each), f"= {number(each.q)}", cell, strong=True),

@@ -32,7 +32,8 @@ def difference(one: float, other: float) -> float:
 
 def told_apart(one: float, other: float) -> tuple[str, str]:
     """With enough digits to show their difference, so that a subtraction does not read 8.1 − 8.1 = 0.0000001."""
-    gap, size = abs(difference(one, other)), max(abs(one), abs(other))
+    gap = abs(difference(one, other))
+    size = max(abs(one), abs(other))
     if not 0 < gap < size / 1000:
         return number(one), number(other)
     digits = math.ceil(math.log10(size / gap)) + 2

@@ -77,7 +77,8 @@ class Sheet(QListView):
 
     def show_rows(self, rows: Sequence[Row]) -> None:
         """Keeps the scroll position and the current row."""
-        old, self.rows = self.rows, list(rows)
+        old = self.rows
+        self.rows = list(rows)
         if old == self.rows:
             return
         # While the numbers run, a row that has needed two lines keeps them, or all below it would jitter.
@@ -163,9 +164,14 @@ class _RowPainter(QStyledItemDelegate):
         return QSize(0, heights[index.row()] if index.row() < len(heights) else 0)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        sheet, box = self._sheet, option.rect
-        row, palette, gap = sheet.rows[index.row()], sheet.palette(), sheet.gap()
-        back, ink, accent = palette.base().color(), palette.text().color(), palette.highlight().color()
+        sheet = self._sheet
+        box = option.rect
+        row = sheet.rows[index.row()]
+        palette = sheet.palette()
+        gap = sheet.gap()
+        back = palette.base().color()
+        ink = palette.text().color()
+        accent = palette.highlight().color()
         painter.save()
         if row.marked:
             painter.fillRect(box, blend(back, accent, 0.22))
@@ -179,7 +185,8 @@ class _RowPainter(QStyledItemDelegate):
 
         painter.setFont(sheet.font_of(row))
         painter.setPen(blend(back, ink, 0.72) if row.quiet else ink)
-        metrics, inner = painter.fontMetrics(), box.adjusted(gap + row.indent * 2 * gap, 0, -gap, 0)
+        metrics = painter.fontMetrics()
+        inner = box.adjusted(gap + row.indent * 2 * gap, 0, -gap, 0)
         painter.drawText(inner, _Align.AlignVCenter, row.label)
         painter.drawText(inner, _Align.AlignVCenter | _Align.AlignRight, row.result)
         for place, text in enumerate(reversed(row.columns)):

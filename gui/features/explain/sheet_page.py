@@ -48,7 +48,8 @@ class SnapshotPage(SheetPage):
         raise NotImplementedError
 
     def refresh(self) -> None:
-        runner, snapshot = self.studio.runner, self.studio.session.snapshot
+        runner = self.studio.runner
+        snapshot = self.studio.session.snapshot
         if runner.is_current and runner.problem:
             self.show_message(runner.problem)
         elif snapshot is None or not runner.is_current:

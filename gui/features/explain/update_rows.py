@@ -23,7 +23,10 @@ def pseudocode_rows(algorithm: Algorithm[Any], *done: Tick) -> list[Row]:
 
 
 def update_rows(snapshot: Snapshot, moment: Moment, update: LastUpdate) -> list[Row]:
-    world, algorithm, record, equation = snapshot.world, moment.algorithm, update.record, update.equation
+    world = snapshot.world
+    algorithm = moment.algorithm
+    record = update.record
+    equation = update.equation
     if equation is not None:
         working = _improvement if record["kind"] == Tick.IMPROVE else _backup
         return [*working(world, record, equation), *action_rows(world, equation)]
@@ -39,7 +42,9 @@ def _heading(entry: str, origin: str, cell: Position) -> Row:
 
 
 def _backup(world: World, record: Record, equation: Equation) -> list[Row]:
-    cell, old, target = equation.cell, record["old"], record["target"]
+    cell = equation.cell
+    old = record["old"]
+    target = record["target"]
     total, *parts = value_rows(world, equation)
     return [
         _heading(f"v({state_name(world, cell)})", "", cell),
@@ -53,7 +58,8 @@ def _backup(world: World, record: Record, equation: Equation) -> list[Row]:
 
 
 def _improvement(world: World, record: Record, equation: Equation) -> list[Row]:
-    cell, best = equation.cell, arrows(each.action for each in equation.best)
+    cell = equation.cell
+    best = arrows(each.action for each in equation.best)
     verdict = tr("changed") if record["new"] != record["old"] else tr("kept")
     return [
         _heading(f"π({state_name(world, cell)})", "", cell),
@@ -64,8 +70,11 @@ def _improvement(world: World, record: Record, equation: Equation) -> list[Row]:
 
 
 def _learning(world: World, wording: Wording, record: Record) -> list[Row]:
-    cell, old, alpha = world.position(record["s"]), record["old"], record["alpha"]
-    state, arrow = state_name(world, cell), ARROW[world.rules.actions[record["a"]]]
+    cell = world.position(record["s"])
+    old = record["old"]
+    alpha = record["alpha"]
+    state = state_name(world, cell)
+    arrow = ARROW[world.rules.actions[record["a"]]]
     rows = [
         _heading(f"v({state})" if wording.entry == "v" else f"q({state}, {arrow})", _origin(record), cell),
         Row(tr("Old value"), "", number(old), cell),
@@ -83,7 +92,8 @@ def _learning(world: World, wording: Wording, record: Record) -> list[Row]:
 
 
 def _steering_step(snapshot: Snapshot, steering: Floats, record: Record) -> list[Row]:
-    cell, area = snapshot.world.position(record["s"]), snapshot.area
+    cell = snapshot.world.position(record["s"])
+    area = snapshot.area
     state = state_name(snapshot.world, cell)
     rows = [
         _heading(f"μ({state})", _origin(record), cell),
@@ -99,7 +109,9 @@ def _steering_step(snapshot: Snapshot, steering: Floats, record: Record) -> list
 
 
 def _policy_step(world: World, record: Record, wording: Wording) -> list[Row]:
-    cell, target, baseline = world.position(record["s"]), record["target"], record["baseline"]
+    cell = world.position(record["s"])
+    target = record["target"]
+    baseline = record["baseline"]
     chance = f"π({ARROW[world.rules.actions[record['a']]]} | {state_name(world, cell)})"
     advantage = f"{number(target)} − {factor(baseline)}", f"= {number(difference(target, baseline))}"
     by_formula = Row(tr("Target"), wording.actor_target, number(target), cell)
@@ -123,11 +135,14 @@ def _origin(record: Record) -> str:
 
 
 def _target(world: World, record: Record, label: str) -> list[Row]:
-    cell, target = world.position(record["s"]), number(record["target"])
+    cell = world.position(record["s"])
+    target = number(record["target"])
     if record["s_next"] < 0:
         return [Row(label, tr("the critic's value"), target, cell)]
     to = world.position(record["s_next"]) if record["s_next"] < world.cells.size else None
-    reward, discount, bootstrap = number(record["reward"]), record["discount"], record["bootstrap"]
+    reward = number(record["reward"])
+    discount = record["discount"]
+    bootstrap = record["bootstrap"]
     # Nothing follows an ending, whatever a table holds for it.
     ended = not discount and (to is None or not world.can_act[to])
     weight = exact(discount) if discount == world.gamma else number(discount)

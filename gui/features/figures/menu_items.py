@@ -46,7 +46,8 @@ def save_run(window: MainWindow) -> None:
     studio = window.studio
     with refusals_shown(window):
         _check_has_run(studio)
-        look, suggested = scene_of(studio), suggested_path(studio, f"-{studio.runner.algorithm.name}.gif")
+        look = scene_of(studio)
+        suggested = suggested_path(studio, f"-{studio.runner.algorithm.name}.gif")
         if not (path := forms.path_to_save(window, tr("Save the animation"), suggested, {".gif": "GIF"})):
             return
         check_suffix(path, ".gif")
@@ -72,7 +73,8 @@ def _copy(window: MainWindow, make: Make) -> None:
 
 def _grid(studio: Studio) -> Make:
     """Of this moment, even if the run plays on while a name is chosen."""
-    scene, runner = scene_of(studio), studio.runner
+    scene = scene_of(studio)
+    runner = studio.runner
     shown, view = scene.snapshot, scene.view
     if runner.is_current and runner.report.error:
         return lambda _: grid_figure(replace(scene, snapshot=None))
@@ -93,7 +95,9 @@ def _grid(studio: Studio) -> Make:
 def _curves(window: MainWindow) -> Make:
     studio = window.studio
     _check_has_run(studio)
-    scene, timeline, snapshot = scene_of(studio), studio.runner.timeline, studio.runner.snapshot
+    scene = scene_of(studio)
+    timeline = studio.runner.timeline
+    snapshot = studio.runner.snapshot
     moment = snapshot and snapshot.moment
     assert timeline and moment
     curves = [plot.choice.value for plot in window.curves.plots if not plot.isHidden()]

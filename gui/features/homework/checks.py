@@ -64,11 +64,14 @@ class AnswerChecks(QObject):
         self._check_soon()
 
     def set_text(self, text: str) -> None:
-        self.text, self.paths, self.chosen = text, [], 0
+        self.text = text
+        self.paths = []
+        self.chosen = 0
         self._check_soon()
 
     def set_files(self, paths: list[Path]) -> None:
-        self.paths, self.chosen = paths, 0
+        self.paths = paths
+        self.chosen = 0
         self._check_soon()
 
     def ask(self, **changes: Any) -> None:
@@ -89,21 +92,26 @@ class AnswerChecks(QObject):
 
     def _give_way(self) -> None:
         """Whoever steps the run wants to see it."""
-        before, self._ticks = self._ticks, self._ticks_of_run()
+        before = self._ticks
+        self._ticks = self._ticks_of_run()
         if self._ticks > before and self.marked and self.shows_answer:
             self.show_answer(False)
             self.changed.emit()
 
     def _check_soon(self) -> None:
         self.job.cancel()
-        self.marked, self.problem = [], ""
+        self.marked = []
+        self.problem = ""
         self._pause.start() if self._has_work else self._pause.stop()
         if not self._has_work:
             self._draw()
         self.changed.emit()
 
     def _start(self) -> None:
-        world, question, text, paths = self._studio.session.world, self.question, self.text, self.paths
+        world = self._studio.session.world
+        question = self.question
+        text = self.text
+        paths = self.paths
 
         def work(checkpoint: Checkpoint) -> list[Marked]:
             checker = Checker(compile_world(world), question, checkpoint)
@@ -135,17 +143,25 @@ class AnswerChecks(QObject):
 
 
 def _snapshot(verdict: Verdict) -> Snapshot:
-    reference, given = verdict.reference, verdict.answer.table
-    mdp, world = reference.mdp, verdict.world
+    reference = verdict.reference
+    given = verdict.answer.table
+    mdp = reference.mdp
+    world = verdict.world
     table = np.vstack([np.where(np.isnan(given) & ~world.can_act.reshape(-1, 1), 0.0, given), np.zeros(given.shape[1])])
     table = np.where(np.isinf(table), table, table.clip(-_LARGEST_DRAWN, _LARGEST_DRAWN))
     if verdict.kind == "policy":
-        values, q, best = reference.values, reference.q, (table > 0) & mdp.model.can_act[:, None]
+        values = reference.values
+        q = reference.q
+        best = (table > 0) & mdp.model.can_act[:, None]
         caption = tr("The answer's actions, over the right values")
     elif verdict.kind == "q":
-        values, q, best = np.fmax.reduce(table, axis=1), table, tied_actions(mdp, table)
+        values = np.fmax.reduce(table, axis=1)
+        q = table
+        best = tied_actions(mdp, table)
         caption = tr("The answer's action values, and their greedy actions")
     else:
-        values, q = table.ravel(), np.full((mdp.rows, mdp.model.actions), np.nan)
-        best, caption = np.zeros(q.shape, np.bool_), tr("The answer's values")
+        values = table.ravel()
+        q = np.full((mdp.rows, mdp.model.actions), np.nan)
+        best = np.zeros(q.shape, np.bool_)
+        caption = tr("The answer's values")
     return Snapshot(mdp, values, whole(world), mdp.space.grid(q), mdp.space.grid(best), caption)

@@ -71,7 +71,8 @@ class CheckDialog(QDialog):
         self.editor.setPlainText(checks.text)
         columns = tr("File"), tr("Result"), tr("Wrong cells")
         self.files = plain_list(tr("Answer files"), tr("Choose a file to see its verdict."), *columns)
-        self.form, self.verdict = QuestionForm(checks), VerdictView(studio)
+        self.form = QuestionForm(checks)
+        self.verdict = VerdictView(studio)
         self.on_grid = check_box(
             tr("Show the answer on the grid"), tr("In place of the run's values, while this is open.")
         )
@@ -185,7 +186,8 @@ class CheckDialog(QDialog):
         self._show_verdict()
 
     def _list_files(self) -> None:
-        checks, theme = self.checks, self._studio.theme
+        checks = self.checks
+        theme = self._studio.theme
         self.files.clear()
         items = [QTreeWidgetItem([path.name]) for path in checks.paths]
         for item, file in zip(items, checks.marked, strict=False):
@@ -202,7 +204,9 @@ class CheckDialog(QDialog):
             self._show_verdict()
 
     def _show_verdict(self) -> None:
-        checks, theme, current = self.checks, self._studio.theme, self.checks.current
+        checks = self.checks
+        theme = self._studio.theme
+        current = self.checks.current
         if current and current.verdict:
             self.verdict.show_verdict(current.verdict)
         elif problem := current.problem if current else checks.problem:

@@ -40,7 +40,8 @@ class QuestionForm(QWidget):
             tip=tr("The largest error to accept. Left empty, it allows for the digits given and a stopping threshold."),
         )
         self.epsilon = NumberField("ε", 0, 1, tip=tr("The chance of a random action, in the policy compared with."))
-        self._rows, self._sweep_row = form(), row(self.sweeps, self.in_place, None, spacing=8)
+        self._rows = form()
+        self._sweep_row = row(self.sweeps, self.in_place, None, spacing=8)
         self._rows.addRow(tr("The table holds"), self.kind)
         self._rows.addRow(tr("Compare with"), self.subject)
         self._rows.addRow(tr("Sweep k"), self._sweep_row)

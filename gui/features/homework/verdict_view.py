@@ -46,7 +46,9 @@ class VerdictView(QWidget):
         self.cells.clear()
         self.cells.hide()
         self.words.clear()
-        cursor, strong, plain = self.words.textCursor(), QTextCharFormat(), QTextCharFormat()
+        cursor = self.words.textCursor()
+        strong = QTextCharFormat()
+        plain = QTextCharFormat()
         strong.setForeground(QColor(colour))
         strong.setFontWeight(QFont.Weight.Bold if bold else QFont.Weight.Normal)
         spaced = cursor.blockFormat()
@@ -58,7 +60,8 @@ class VerdictView(QWidget):
         self.words.verticalScrollBar().setValue(0)
 
     def show_verdict(self, verdict: Verdict) -> None:
-        theme, error = self._studio.theme, verdict.error_sentence(place_name(verdict.worst))
+        theme = self._studio.theme
+        error = verdict.error_sentence(place_name(verdict.worst))
         self.say(
             verdict.headline,
             theme.good if verdict.is_right else theme.warning,

@@ -81,7 +81,8 @@ class LessonBar(QWidget):
         asking.addWidget(self.question)
         asking.addStretch()
         # The hidden answer keeps its room, so that revealing it does not move the grid.
-        self._reply, self._replies = QWidget(), QStackedLayout()
+        self._reply = QWidget()
+        self._replies = QStackedLayout()
         self._reply.setLayout(self._replies)
         for label in (self.hint, self.answer):
             label.setAlignment(Qt.AlignmentFlag.AlignTop)
@@ -113,7 +114,8 @@ class LessonBar(QWidget):
         self.compared.emit(self._classroom.page.comparison)
 
     def _refresh(self) -> None:
-        classroom, is_presenting = self._classroom, self._studio.display.is_presenting
+        classroom = self._classroom
+        is_presenting = self._studio.display.is_presenting
         if not classroom.is_open:
             return
         page, place = classroom.page, classroom.place
@@ -139,7 +141,8 @@ class LessonBar(QWidget):
 
     def _next_step(self) -> str:
         classroom = self._classroom
-        place, following = classroom.place, classroom.lesson.after(classroom.place)
+        place = classroom.place
+        following = classroom.lesson.after(classroom.place)
         if following is None:
             return tr("Next lesson") if classroom.neighbour(1) else tr("The end")
         if following.page != place.page:

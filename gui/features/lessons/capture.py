@@ -26,7 +26,8 @@ def capture(window: MainWindow) -> tuple[Scene, bool]:
     """The scene, and whether showing it gives exactly what is on screen. Raises Cancelled if the user declines."""
     studio = window.studio
     settings, seed = studio.session.run_settings()
-    run, view = SavedRun(studio.runner.algorithm.name, dict(settings), seed), studio.display.view
+    run = SavedRun(studio.runner.algorithm.name, dict(settings), seed)
+    view = studio.display.view
     if view.source != "run":
         return Scene(studio.session.world, run, Moment(), view), True
     standing = studio.runner.with_run(_standing)

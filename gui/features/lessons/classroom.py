@@ -134,7 +134,8 @@ class Classroom(QObject):
 
     def _keep_painting(self) -> None:
         if self.is_on_screen and (document := self._studio.session.document) is not self._studio.session.own_document:
-            path, place = None if self.is_modified else self.path, self.place._replace(steps=0)
+            path = None if self.is_modified else self.path
+            place = self.place._replace(steps=0)
             self.paintings.keep(
                 Painting(self.lesson, path, place, document.world, document.run, not document.is_modified)
             )
@@ -146,7 +147,9 @@ class Classroom(QObject):
         self._borrowed = None
 
     def _show(self) -> None:
-        scene, steps, runner = self.scene, self.page.steps, self._studio.runner
+        scene = self.scene
+        steps = self.page.steps
+        runner = self._studio.runner
         self._leave_scene()
         painting = self.paintings.on(scene)
         self._studio.session.borrow(Opened((painting or scene).world, (painting or scene).run), scene.view)

@@ -25,7 +25,8 @@ class LessonController(QObject):
         studio = window.studio
         self._window, self._studio = window, studio
         self.classroom = classroom
-        self.bar, self.editor = LessonBar(studio, self.classroom), LessonEditor(window, self.classroom)
+        self.bar = LessonBar(studio, self.classroom)
+        self.editor = LessonEditor(window, self.classroom)
         for part in (self.bar, self.editor):
             window.above_grid.insertWidget(0, part)
             part.left.connect(self.leave)
@@ -60,7 +61,8 @@ class LessonController(QObject):
         self._hide_curves(classroom.is_open and not has_curve)
 
     def _hide_curves(self, hide: bool) -> None:
-        window, limit = self._window, QSize(_NO_LIMIT, _NO_LIMIT)
+        window = self._window
+        limit = QSize(_NO_LIMIT, _NO_LIMIT)
         if hide and self._studio.display.is_presenting:
             limit.setWidth(0)
         elif hide:

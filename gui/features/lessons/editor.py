@@ -116,10 +116,13 @@ class LessonEditor(QWidget):
         self._window.studio.display.set_view(curve=first_curve(self._window) if is_on else None)
 
     def _refresh(self) -> None:
-        classroom, language = self._classroom, self.language.value
+        classroom = self._classroom
+        language = self.language.value
         if not classroom.is_open:
             return
-        lesson, page, index = classroom.lesson, classroom.page, classroom.place.page
+        lesson = classroom.lesson
+        page = classroom.page
+        index = classroom.place.page
         self.pages.set_options(page_names(lesson))
         self.pages.view().setMinimumWidth(self.pages.view().sizeHintForColumn(0) + 20)
         self.pages.show_value(index)
@@ -197,7 +200,8 @@ class LessonEditor(QWidget):
 
     def add_page(self) -> None:
         classroom = self._classroom
-        pages, index = classroom.lesson.pages, classroom.place.page + classroom.is_open
+        pages = classroom.lesson.pages
+        index = classroom.place.page + classroom.is_open
         with refusals_shown(self._window):
             if len(pages) == MAX_PAGES:
                 raise InputError(tr("A lesson holds at most {limit} pages.", limit=MAX_PAGES))
@@ -224,7 +228,8 @@ class LessonEditor(QWidget):
 
     def _move(self, direction: int) -> None:
         classroom = self._classroom
-        pages, index = list(classroom.lesson.pages), classroom.place.page
+        pages = list(classroom.lesson.pages)
+        index = classroom.place.page
         pages.insert(index + direction, pages.pop(index))
         classroom.rewrite(
             replace(classroom.lesson, pages=tuple(pages)), classroom.place._replace(page=index + direction)
@@ -232,7 +237,8 @@ class LessonEditor(QWidget):
 
     def _delete(self) -> None:
         classroom = self._classroom
-        pages, index = classroom.lesson.pages, classroom.place.page
+        pages = classroom.lesson.pages
+        index = classroom.place.page
         if ask(self, tr("Delete page {page}? This cannot be undone.", page=index + 1), tr("Delete the page")) == 0:
             place = Place(min(index, len(pages) - 2))
             classroom.rewrite(replace(classroom.lesson, pages=pages[:index] + pages[index + 1 :]), place)

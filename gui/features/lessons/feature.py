@@ -67,7 +67,8 @@ def _show_gallery(window: MainWindow) -> None:
 
 
 def install(window: MainWindow) -> None:
-    studio, classroom = window.studio, Lessons(window).classroom
+    studio = window.studio
+    classroom = Lessons(window).classroom
     if studio.findChild(LessonAutosave) is None:
         for autosave in (LessonAutosave(studio, classroom), PaintingAutosave(studio, classroom)):
             QTimer.singleShot(0, window, partial(autosave.offer_recovery, window))

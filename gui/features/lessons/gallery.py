@@ -52,7 +52,8 @@ class Gallery(FormDialog):
 
     def __init__(self, window: MainWindow) -> None:
         super().__init__(window, tr("Gallery of examples"), tr("Open"))
-        self._theme, self._examples = window.studio.theme, examples()
+        self._theme = window.studio.theme
+        self._examples = examples()
         self._worlds = {each.key: example(each.key).world for each in self._examples}
         sources = {each.source: tr(each.source) for each in self._examples}
         self.source = Choice(tr("Source"), {"": tr("All sources"), **sources})
@@ -103,7 +104,8 @@ class Gallery(FormDialog):
             self.tiles.item(index).setIcon(thumbnail)
 
     def _filter(self) -> None:
-        words, matching = self.search.text().casefold().split(), []
+        words = self.search.text().casefold().split()
+        matching = []
         for index, each in enumerate(self._examples):
             world = self._worlds[each.key]
             about = f"{each.key} {each.title} {world.name} {world.notes}".casefold()
@@ -118,7 +120,8 @@ class Gallery(FormDialog):
         if index < 0:
             self.details.setText(tr("No example matches."))
         else:
-            world, source = self._worlds[self.key], _IN_FULL.get(self._examples[index].source)
+            world = self._worlds[self.key]
+            source = _IN_FULL.get(self._examples[index].source)
             heading = f"{world.name} — {tr(source)}" if source else world.name
             self.details.setText("\n".join([heading, rules_summary(world), world.notes]))
 

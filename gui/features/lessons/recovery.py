@@ -69,13 +69,15 @@ def _write_paintings(path: Path, paintings: list[Painting]) -> None:
 
 
 def _read_paintings(path: Path) -> list[Painting]:
-    draft, paintings = read_json_file(path, _Draft), []
+    draft = read_json_file(path, _Draft)
+    paintings = []
     with reading(path):
         lessons = [lesson_from_text(text) for text in draft.lessons]
         for each in draft.pages:
             opened = open_text(each.world)
             if opened.run and 0 <= each.lesson < len(lessons) and 0 <= each.page < len(lessons[each.lesson].pages):
-                source, place = Path(os.fsdecode(each.path)) if each.path else None, Place(each.page, each.revealed)
+                source = Path(os.fsdecode(each.path)) if each.path else None
+                place = Place(each.page, each.revealed)
                 paintings.append(Painting(lessons[each.lesson], source, place, opened.world, opened.run, False))
         if not paintings:
             raise InputError(tr("the file is empty"))

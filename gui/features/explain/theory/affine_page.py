@@ -48,7 +48,9 @@ class AffinePage(TheoryPage):
     def _apply(self) -> None:
         if not (self.a.is_acceptable() and self.b.is_acceptable()):
             return
-        world, a, b = self.studio.session.world, self.a.value or 0, self.b.value or 0
+        world = self.studio.session.world
+        a = self.a.value or 0
+        b = self.b.value or 0
         try:
             edited = affine_rewards(world, a, b)
         except InputError as error:
@@ -66,7 +68,8 @@ class AffinePage(TheoryPage):
 
 
 def _verdict(effect: AffineEffect) -> list[Row]:
-    count, mdp = len(effect.changed), effect.before.mdp
+    count = len(effect.changed)
+    mdp = effect.before.mdp
     verdict = tr("The best actions change in {count:,} of the states.", count=count)
     predicted = tr("none") if effect.predicted is None else number(mdp.start_value(effect.predicted))
     rows = [
@@ -89,7 +92,8 @@ def _verdict(effect: AffineEffect) -> list[Row]:
 
 
 def _changed_cells(effect: AffineEffect) -> list[Row]:
-    world, rows = effect.before.mdp.world, []
+    world = effect.before.mdp.world
+    rows = []
     for cell in effect.changed[:_MOST_LISTED]:
         was, now = (arrows(compress(world.rules.actions, each.best[cell])) for each in (effect.before, effect.after))
         position = world.position(cell)
@@ -99,12 +103,14 @@ def _changed_cells(effect: AffineEffect) -> list[Row]:
 
 
 def _values(effect: AffineEffect) -> list[Row]:
-    world, acting = effect.before.mdp.world, effect.before.mdp.model.acting
+    world = effect.before.mdp.world
+    acting = effect.before.mdp.model.acting
     tables = {tr("Before"): effect.before.values, tr("Predicted"): effect.predicted, tr("Actual"): effect.after.values}
     shown = {name: table for name, table in tables.items() if table is not None}
     rows = [Row("v*", columns=tuple(shown), strong=True, ruled=True)]
     for cell in acting[:_MOST_LISTED]:
-        position, numbers = world.position(cell), tuple(number(table[cell]) for table in shown.values())
+        position = world.position(cell)
+        numbers = tuple(number(table[cell]) for table in shown.values())
         rows.append(Row(state_name(world, position), columns=numbers, cell=position, indent=1))
     return rows + _more(len(acting))
 

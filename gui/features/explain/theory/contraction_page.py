@@ -39,7 +39,8 @@ class ContractionPage(TheoryPage):
         self.random.toggled.connect(self._on_change)
         self.logarithmic = check_box(tr("Log scale"), tr("On a log scale the bound is a straight line"))
         self.logarithmic.toggled.connect(self._draw)
-        self.plot, self._key = SidePlot(studio, name), QLabel()
+        self.plot = SidePlot(studio, name)
+        self._key = QLabel()
         self._lines: list[Line] = []
         self.column.addLayout(row(text_label("u₀"), self.first, None, text_label("w₀"), self.second, self.random))
         self.column.addLayout(row(text_label(tr("Sweeps"), wraps=False), self.sweeps, None, self.logarithmic))
@@ -51,7 +52,9 @@ class ContractionPage(TheoryPage):
         return _iterate, world, self.first.value, self.second.value, self.random.isChecked(), self.sweeps.value
 
     def show_answer(self, answer: Contraction) -> None:
-        distances, bounds, theme = answer.distances, answer.bounds, self.studio.theme
+        distances = answer.distances
+        bounds = answer.bounds
+        theme = self.studio.theme
         sweeps = np.arange(len(distances), dtype=np.float64)
         self._lines = [
             Line(sweeps, distances, theme.lines[0], tr("distance"), 4),  # wide, as the bound can lie on it

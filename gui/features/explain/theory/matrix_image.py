@@ -43,7 +43,9 @@ class MatrixImage(QWidget):
         return QRectF((self.width() - side) // 2, 1, side, side)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        palette, side, square = self.palette(), len(self._levels), self.square()
+        palette = self.palette()
+        side = len(self._levels)
+        square = self.square()
         image = QImage(self._levels.data, side, side, side, QImage.Format.Format_Indexed8)
         image.setColorTable([blend(palette.base().color(), palette.text().color(), n / 255).rgb() for n in range(256)])
         with QPainter(self) as painter:
@@ -52,7 +54,8 @@ class MatrixImage(QWidget):
             painter.setPen((palette.highlight() if self.hasFocus() else palette.mid()).color())
             painter.drawRect(square)
             if self._lit is not None:
-                step, tint = square.height() / self._rows, palette.highlight().color()
+                step = square.height() / self._rows
+                tint = palette.highlight().color()
                 height = max(step, 3)
                 tint.setAlphaF(0.45)
                 top = square.top() + (self._lit + 0.5) * step - height / 2

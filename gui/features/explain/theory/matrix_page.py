@@ -42,7 +42,10 @@ class MatrixPage(TheoryPage):
         self.policy = Choice(tr("The policy π. Unpainted cells act at random."), policies)
         shapes = {"numbers": tr("P as numbers"), "image": tr("P as an image"), "inverse": "(I − γP)⁻¹"}
         self.shape = Choice(tr("The matrix to show"), shapes)
-        self.table, self.image, self._blank, self._stack = MatrixTable(), MatrixImage(), QWidget(), QStackedWidget()
+        self.table = MatrixTable()
+        self.image = MatrixImage()
+        self._blank = QWidget()
+        self._stack = QStackedWidget()
         for shown in (self._blank, self.table, self.image):
             self._stack.addWidget(shown)
         self._stack.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
@@ -60,7 +63,8 @@ class MatrixPage(TheoryPage):
 
     def question(self, world: World) -> Question:
         if self._follows_grid:
-            source, evaluates = self.studio.display.view.source, self.studio.runner.algorithm.aim == PAINTED_POLICY
+            source = self.studio.display.view.source
+            evaluates = self.studio.runner.algorithm.aim == PAINTED_POLICY
             painted = evaluates or "policy" in world.layers if source == "run" else source == "painted-policy"
             self.policy.show_value("painted" if painted else "optimal")
         return _form, world, self.policy.value == "painted"
@@ -154,7 +158,9 @@ def _name(form: MatrixForm, state: int) -> str:
 
 
 def _row_equation(form: MatrixForm, state: int) -> list[Row]:
-    cell, gamma, chances = _position(form, state), form.mdp.world.gamma, form.row(state)
+    cell = _position(form, state)
+    gamma = form.mdp.world.gamma
+    chances = form.row(state)
     expected = sum(float(chance) * form.value(to) for to, chance in chances.items())
     working = f"{number(form.rewards[state])} + {exact(gamma)} × {factor(expected)}"
     rows = [Row(f"v({_name(form, state)}) =", working, f"= {number(form.value(state))}", cell, strong=True)]

@@ -25,7 +25,8 @@ class _Numbers(QAbstractTableModel):
 
     def fill(self, entries: Floats, rows: list[str], columns: list[str]) -> None:
         self.beginResetModel()
-        self.entries, self.names = entries, {Qt.Orientation.Vertical: rows, Qt.Orientation.Horizontal: columns}
+        self.entries = entries
+        self.names = {Qt.Orientation.Vertical: rows, Qt.Orientation.Horizontal: columns}
         self.endResetModel()
 
     def rowCount(self, parent: Index = _TOP) -> int:

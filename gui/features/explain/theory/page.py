@@ -46,7 +46,8 @@ class TheoryPage(SheetPage):
         raise NotImplementedError
 
     def refresh(self) -> None:
-        before, self._asked = self._asked, self.question(self.studio.session.world)
+        before = self._asked
+        self._asked = self.question(self.studio.session.world)
         if self._asked != before:
             self.expire()
             self.job.start(partial(_answer, self._asked, self.studio.runner.worker.warming))

@@ -141,7 +141,8 @@ class SweepPage(TheoryPage):
             heading = tr("The optimal policy does not change inside this range.")
         rows = [note(heading)]
         for index, (low, high) in enumerate(self._ranges):
-            is_chosen, spelled = index == self._chosen, number if number(low) != number(high) else _finely
+            is_chosen = index == self._chosen
+            spelled = number if number(low) != number(high) else _finely
             at = tr("shown at {x}", x=exact(_plainest_within(low, high))) if is_chosen else ""
             rows.append(Row("", f"{spelled(low)}  …  {spelled(high)}", at, marked=is_chosen, ruled=not index))
         if not sweep.complete:
@@ -174,7 +175,8 @@ class SweepPage(TheoryPage):
             self.preview_job.start(partial(_optimum_at, self.studio.session.world, self._sweep.name, value))
         else:
             self.preview_job.cancel()
-            preview, self._preview = self._preview, None
+            preview = self._preview
+            self._preview = None
             if preview and self.studio.session.snapshot is preview:
                 self.studio.session.show_instead(None)
 
