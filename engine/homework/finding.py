@@ -140,7 +140,7 @@ def why_it_does_not_fit(block: Block, world: World, kind: Kind | None) -> InputE
     if odd := next((row for row in block.rows if len(row.fields) != usual), None):
         cause = tr("this row has {count} entries, but others have {usual}", count=len(odd.fields), usual=usual)
         return InputError(f"{line_place(odd.line)}: {cause}")
-    (rows, columns) = world.shape
+    rows, columns = world.shape
     states = np.count_nonzero(world.is_state)
     needs = {
         "grid": tr("a {rows}×{columns} grid or a list of {states}", rows=rows, columns=columns, states=states),

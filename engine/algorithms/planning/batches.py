@@ -41,7 +41,7 @@ def batches_of(mdp: MDP, most_outcomes: int) -> Batches:
     if mdp not in _grouped:
         _grouped[mdp] = _group(mdp.model)
     next_values = np.empty((most_outcomes, _LARGEST_BATCH))
-    (future, best) = np.zeros((2, _LARGEST_BATCH))
+    future, best = np.zeros((2, _LARGEST_BATCH))
     return Batches(*_grouped[mdp], np.empty(most_outcomes, np.int64), next_values, future, best)
 
 
@@ -150,8 +150,8 @@ def _back_up_batch(model: Model, batches: Batches, cells: Array, source: Floats)
             else:
                 for i in range(len(cells)):
                     q = reward + model.gamma * (future[i] + p * v[i] + p2 * v2[i] + p3 * v3[i])
-                    future[i] = 0.0
-                    best[i] = q if q > best[i] else best[i]
+                    # One statement: split in two, it compiles to a loop of half the speed.
+                    future[i], best[i] = 0.0, q if q > best[i] else best[i]
 
 
 def _term(
