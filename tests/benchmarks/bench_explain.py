@@ -18,8 +18,8 @@ FRAME = 1 / 30
 
 
 def frame_seconds(world, cell):
-    from gui.explain.equation_page import equation_rows
-    from gui.explain.sheet import Sheet
+    from gui.features.explain.equation_page import equation_rows
+    from gui.features.explain.sheet import Sheet
 
     run, snapshots, sheet = Run(world, "value-iteration", {"initial_spread": 5}), [], Sheet("")
     for _ in range(20):
