@@ -18,7 +18,7 @@ def rows():
     small = compile_world(ZHAO)
     seconds = best_seconds(lambda: list(map(Checker(small, Question()).check, answers)), 3)
     large = compile_world(make(["." * 300] * 299 + ["." * 299 + "G"], floor=-1.0))
-    text, checker = written(large.grid(solve(large).values)), Checker(large, Question())
+    text, checker = written(large.space.grid(solve(large).values)), Checker(large, Question())
     pace = times_as_fast(lambda: checker.check(text), lambda: np.genfromtxt(io.StringIO(text), delimiter=","), 3)
     return [
         Row("200 wrong 5x5 answers, each searched for every usual mistake", "the clock", seconds, 2.0, "s", False),

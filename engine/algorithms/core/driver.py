@@ -60,39 +60,41 @@ def after_each_move(act: Act, first: Work, then: Work = NO_WORK, store: Hook[Non
     do_first, first_times = first
     do_second, second_times = then
 
-    def skip_finished_stages(agent: Agent, own: Any, move: Record) -> None:
-        clock = agent.clock
-        if clock.stage == FIRST_WORK and clock.cursor >= first_times(agent, own, move):
-            clock.stage = SECOND_WORK
-            clock.cursor = 0
-        if clock.stage == SECOND_WORK and clock.cursor >= second_times(agent, own, move):
-            clock.stage = MOVING
-            clock.cursor = 0
+    def go_to(agent: Agent, own: Any, move: Record, stage: int, cursor: int) -> int:
+        """Skips the stages that are finished, and gives the one that is left."""
+        if stage == FIRST_WORK and cursor >= first_times(agent, own, move):
+            stage = SECOND_WORK
+            cursor = 0
+        if stage == SECOND_WORK and cursor >= second_times(agent, own, move):
+            stage = MOVING
+            cursor = 0
+        agent.clock.stage = stage
+        agent.clock.cursor = cursor
+        return stage
 
     @kernel
     def advance(model: Model, settings: Record, state: LearnerState, until: Until) -> None:
         agent = Agent(model, settings, state.clock[0], *state[1:-1])
         clock = agent.clock
         own = state.own
+        stage = clock.stage
         while _has_time(clock, until):
             move = last_move(agent)
-            if clock.stage == MOVING:
+            if stage == MOVING:
                 if not _may_move(clock, until):
                     break
                 move = take(agent, act(agent, own))
                 store(agent, own, move)
-                clock.stage = FIRST_WORK
-                clock.cursor = 0
-                skip_finished_stages(agent, own, move)
+                stage = go_to(agent, own, move, FIRST_WORK, 0)
                 if clock.ticks >= until.ticks:
                     break
-            if clock.stage != MOVING:
-                if clock.stage == FIRST_WORK:
-                    do_first(agent, own, move)
-                else:
-                    do_second(agent, own, move)
-                clock.cursor += 1
-                skip_finished_stages(agent, own, move)
+            cursor = clock.cursor
+            if stage == FIRST_WORK:
+                do_first(agent, own, move)
+                stage = go_to(agent, own, move, FIRST_WORK, cursor + 1)
+            elif stage == SECOND_WORK:
+                do_second(agent, own, move)
+                stage = go_to(agent, own, move, SECOND_WORK, cursor + 1)
 
     return advance
 
