@@ -6,6 +6,7 @@ small module of the engine does not import the rest.
 
 lazy from engine.api import Answer, build, change, compile, evaluate, example, export, load, run, save, solve
 lazy from engine.errors import InputError
+lazy from engine.files.foreign import from_arrays, from_gym
 lazy from engine.mdp.compiled import CompiledWorld as MDP
 lazy from engine.world.world import World
 
@@ -20,6 +21,8 @@ __all__ = [
     "evaluate",
     "example",
     "export",
+    "from_arrays",
+    "from_gym",
     "load",
     "run",
     "save",

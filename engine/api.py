@@ -1,7 +1,7 @@
 """The public functions. They take what a script has at hand, and give tables in the map's shape."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from numbers import Integral
 from pathlib import Path
 from typing import Any
@@ -15,16 +15,20 @@ from engine.errors import InputError
 from engine.exact import solver
 from engine.files import examples
 from engine.files.export import export_mdp
+from engine.files.maps.legends import checked_legend
 from engine.files.maps.text_map import read_map, world_of_rows
 from engine.files.opening import open_file
 from engine.files.tables import Kind, table_csv, table_latex
-from engine.files.world_file import save_world, world_from_data, world_to_data
+from engine.files.world_file import save_world, world_to_data
+from engine.files.world_reading import world_from_data
 from engine.language import tr
 from engine.mdp.compiled import CompiledWorld
 from engine.mdp.compiler import compile_world
 from engine.runs.outcome import Result, Status
-from engine.runs.run import Run
+from engine.runs.run import Run, StartingTable
+from engine.world.rules import Position
 from engine.world.world import World
+lazy from engine.homework.starting_table import read_starting_table, starting_table, table_of_array
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,18 +39,23 @@ class Answer:
     message: str
     start_value: float
     values: Floats  # NaN where there is no state
-    q: Floats = field(repr=False)  # [row, column, action]
+    q: Floats = field(repr=False)  # [row, column, action]; -∞ outside A(s)
     best: Mask = field(repr=False)  # [row, column, action]: all that tie for best
     policy: Array = field(repr=False)  # one best action's name, or None
     counts: Mapping[str, int]
     _result: Result = field(repr=False)
+    _held: int = field(repr=False)
+
+    def with_taken(self, *cells: Position) -> Answer:
+        """The same answer, with the grids of the states that hold these coins and keys."""
+        return _answer(self._result, self.counts, self._result.mdp.world.items.checked_holding(cells, "with_taken"))
 
     def csv(self, kind: Kind = "v", digits: int | None = None) -> str:
-        return table_csv(self._result.mdp.world, self._table(kind), kind, digits)
+        return table_csv(self._result.mdp.world, self._table(kind), kind, digits, self._held)
 
     def latex(self, kind: Kind = "v", digits: int = 2) -> str:
         world = self._result.mdp.world
-        return table_latex(world, self._table(kind), kind, digits, world.name)
+        return table_latex(world, self._table(kind), kind, digits, world.name, self._held)
 
     def _table(self, kind: Kind) -> Array:
         tables: dict[Kind, Array] = {"v": self._result.values, "q": self._result.q, "policy": self._result.best}
@@ -55,9 +64,9 @@ class Answer:
         return tables[kind]
 
 
-def load(path: Path | str) -> World:
-    """The world of a world file, an MDP export or a text map."""
-    return open_file(path).world
+def load(path: Path | str, legend: Mapping[object, str] | None = None) -> World:
+    """The world of a world file, an MDP export, an .npz of P and R, or a text map."""
+    return open_file(path, legend=checked_legend(legend or {})).world
 
 
 def example(key: str) -> World:
@@ -95,10 +104,13 @@ def solve(world: World | CompiledWorld, epsilon: float = 0.0) -> Answer:
     return _answer(Result.of_solution(solver.solve(compile(world), epsilon)), {})
 
 
-def evaluate(world: World | CompiledWorld, policy: ArrayLike | None = None) -> Answer:
-    """The exact values of a grid of action names, of chances as [row, column, action], or of the painted policy."""
+def evaluate(world: World | CompiledWorld, policy: Answer | ArrayLike | None = None) -> Answer:
+    """The exact values of a grid of action names, of chances as [row, column, action], or of an answer's policy.
+
+    With none, those of the painted policy.
+    """
     mdp = compile(world)
-    return _answer(Result.of_solution(solver.evaluate(mdp, _chances(mdp.world, policy))), {})
+    return _answer(Result.of_solution(solver.evaluate(mdp, _chances(mdp, policy))), {})
 
 
 def run(
@@ -109,14 +121,20 @@ def run(
     steps: int | None = None,
     episodes: int | None = None,
     seed: int = 0,
+    start: Answer | ArrayLike | Path | str | None = None,
     **settings: object,
 ) -> Answer:
-    """Runs an algorithm for exactly one of the three counts or, given none, to its usual end."""
+    """Runs an algorithm for exactly one of the three counts or, given none, to its usual end.
+
+    `start` is a table of V or Q to begin with: a file, an array or an earlier answer.
+    """
     counts: dict[Unit, int | None] = {"sweeps": sweeps, "steps": steps, "episodes": episodes}
     given = {unit: _whole(unit, count) for unit, count in counts.items() if count is not None}
     if len(given) > 1:
         raise InputError(tr("give only one of sweeps, steps and episodes"))
-    running = Run(compile(world), algorithm, settings, _whole("seed", seed))
+    mdp = compile(world)
+    table = None if start is None else _starting_table(start, mdp)
+    running = Run(mdp, algorithm, settings, _whole("seed", seed), table=table)
     running.advance_until(running.after(*next(iter(given.items()))) if given else running.usual_end())
     done: dict[str, int] = {unit: running.count(unit) for unit in counts if unit in running.algorithm.step_sizes}
     return _answer(Result.of_run(running, stopped_by_count=bool(given)), done)
@@ -151,31 +169,44 @@ def _as_json(value: Any, in_layers: bool = False) -> Any:
     return None if in_layers and value != value else value
 
 
-def _chances(world: World, policy: ArrayLike | None) -> Floats:
+def _starting_table(start: Answer | ArrayLike | Path | str, mdp: CompiledWorld) -> StartingTable:
+    if isinstance(start, Path | str):
+        return read_starting_table(start, mdp)
+    if isinstance(start, Answer):
+        return starting_table(start._result.q[:-1])
+    return table_of_array(np.asarray(start, np.float64), mdp)
+
+
+def _chances(mdp: CompiledWorld, policy: Answer | ArrayLike | None) -> Floats:
+    """A grid holds for every holding."""
     if policy is None:
-        return world.painted_policy()
+        return mdp.given_policy()
+    if isinstance(policy, Answer):
+        return np.eye(policy.best.shape[2])[policy._result.policy]
+    world = mdp.world
     grid = np.asarray(policy)
     shape = (*world.shape, len(world.rules.actions))
     if grid.dtype.kind in "OU":
-        return change(world, layers={"policy": grid}).painted_policy()
+        return replace(mdp, world=change(world, layers={"policy": grid})).given_policy()
     if grid.shape != shape:
         raise InputError(
             tr("policy: its shape is {found}, and this world needs {shape}", found=grid.shape, shape=shape)
         )
-    return np.vstack([grid.reshape(-1, shape[-1]), np.zeros(shape[-1])])
+    return mdp.space.by_state(grid.astype(np.float64), at_end=0.0)
 
 
-def _answer(result: Result, counts: Mapping[str, int]) -> Answer:
+def _answer(result: Result, counts: Mapping[str, int], held: int = 0) -> Answer:
     mdp = result.mdp
-    world = result.mdp.world
+    is_state = mdp.world.states_with(held)
     return Answer(
-        result.status,
-        result.message,
-        mdp.start_value(result.values),
-        np.where(world.is_state, mdp.space.grid(result.values), np.nan),
-        np.where(world.is_state[..., None], mdp.space.grid(result.q), np.nan),
-        mdp.space.grid(result.best),
-        np.array([*world.rules.actions, None], object)[mdp.space.grid(result.policy)],
-        counts,
-        result,
+        status=result.status,
+        message=result.message,
+        start_value=mdp.start_value(result.values),
+        values=np.where(is_state, mdp.space.grid(result.values, held), np.nan),
+        q=np.where(is_state[..., None], mdp.space.grid(result.q, held), np.nan),
+        best=mdp.space.grid(result.best, held),
+        policy=np.array([*mdp.action_names, None], object)[mdp.space.grid(result.policy, held)],
+        counts=counts,
+        _result=result,
+        _held=held,
     )

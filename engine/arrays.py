@@ -20,3 +20,14 @@ def record_type(**fields: DTypeLike) -> np.dtype[Any]:
 def frozen[A: Array](array: A) -> A:
     array.flags.writeable = False
     return array
+
+
+def as_bits(rows: Mask) -> Array:
+    """Each row of up to 64 flags as one number."""
+    bits: Array = rows @ (np.uint64(1) << np.arange(rows.shape[-1], dtype=np.uint64))
+    return bits
+
+
+def as_flags(bits: Array, count: int) -> Mask:
+    octets = np.ascontiguousarray(bits, "<u8").reshape(*bits.shape, 1).view(np.uint8)
+    return np.unpackbits(octets, axis=-1, count=count, bitorder="little").view(np.bool_)

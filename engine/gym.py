@@ -20,15 +20,24 @@ from engine.files.opening import open_file
 from engine.files.transitions import Transitions
 from engine.language import tr
 from engine.mdp.compiler import compile_world
-from engine.world.world import World
+from engine.world.rules import Position
+from engine.world.world import Cell, World
 
 ENVIRONMENT_ID = "GridworldStudio-v0"
 
-# In the order of Cell: floor, start, wall, goal, forbidden, hole, cliff.
-_COLOURS = np.array(
-    [(250, 250, 247), (200, 230, 201), (66, 66, 66), (86, 180, 233), (240, 180, 60), (60, 40, 110), (150, 90, 50)],
-    np.uint8,
-)
+_COLOUR_OF = {
+    Cell.FLOOR: (250, 250, 247),
+    Cell.START: (200, 230, 201),
+    Cell.WALL: (66, 66, 66),
+    Cell.GOAL: (86, 180, 233),
+    Cell.FORBIDDEN: (240, 180, 60),
+    Cell.HOLE: (60, 40, 110),
+    Cell.CLIFF: (150, 90, 50),
+    Cell.DOOR: (0, 110, 110),
+    Cell.COIN: (250, 225, 60),
+    Cell.KEY: (0, 190, 170),
+}
+_COLOURS = np.array([_COLOUR_OF[kind] for kind in Cell], np.uint8)
 _LINE_COLOUR, _AGENT_COLOUR = (190, 190, 190), (213, 50, 40)
 _PICTURE_SIDE, _LARGEST_CELL = 1000, 48  # pixels
 
@@ -63,45 +72,64 @@ class GridworldEnv(gymnasium.Env[int, int]):
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[int, dict[str, Any]]:
         super().reset(seed=seed)
         self.s = int(self._starts[self.np_random.integers(len(self._starts))])
-        return self.s, {"prob": 1 / len(self._starts)}
+        return self.s, self._info(1 / len(self._starts))
+
+    def action_mask(self, state: int) -> Array:
+        """1 for each action of A(s). Any other acts as the first of those."""
+        return np.array(self._table.mdp.allowed[self._table.rows[state]], np.int8)
+
+    def _info(self, probability: float) -> dict[str, Any]:
+        return {"prob": probability, "action_mask": self.action_mask(self.s)}
 
     def step(self, action: int) -> tuple[int, float, bool, bool, dict[str, Any]]:
         if not self.action_space.contains(action):
             raise InputError(tr("action: must be a whole number from 0 to {most}", most=self._table.actions - 1))
         outcomes = self._table.mdp.outcomes(int(self._table.rows[self.s]), int(action))
         if not outcomes:
-            return self.s, 0.0, True, False, {"prob": 1.0}
+            return self.s, 0.0, True, False, self._info(1.0)
         left = self.np_random.random()
         for outcome in outcomes:
             left -= outcome.probability
             if left < 0:
                 break
         self.s = int(self._table.state_of[outcome.next])
-        return self.s, outcome.reward, bool(self._table.is_terminal[self.s]), False, {"prob": outcome.probability}
+        return self.s, outcome.reward, bool(self._table.is_terminal[self.s]), False, self._info(outcome.probability)
 
     def render(self) -> Any:
-        # The end state lies just past the last row, so the agent is not drawn there.
-        row, column = self.world.position(self._table.rows[self.s])
+        state = int(self._table.rows[self.s])
+        agent = self._table.mdp.space.position(state)
+        held = self.world.held_in(state)
+        cells = self.world.cells.copy()
+        for item in self.world.items.taken(held):
+            cells[item] = Cell.FLOOR
+        if held & self.world.items.keys:
+            cells[self.world.is_door] = Cell.FLOOR
         if self.render_mode == "ansi":
-            return self._text(row, column)
-        return self._picture(row, column) if self.render_mode == "rgb_array" else None
+            return _text(cells, agent)
+        return self._picture(cells, agent) if self.render_mode == "rgb_array" else None
 
-    def _text(self, row: int, column: int) -> str:
-        lines = self.world.letters()
-        if row < len(lines):
-            lines[row] = f"{lines[row][:column]}@{lines[row][column + 1 :]}"
-        return "\n".join(lines) + "\n"
-
-    def _picture(self, row: int, column: int) -> Array:
-        side = min(_LARGEST_CELL, _PICTURE_SIDE // max(self.world.shape))
-        picture = _COLOURS[self.world.cells].repeat(side, 0).repeat(side, 1)
+    def _picture(self, cells: Array, agent: Position | None) -> Array:
+        side = min(_LARGEST_CELL, _PICTURE_SIDE // max(cells.shape))
+        picture = _COLOURS[cells].repeat(side, 0).repeat(side, 1)
         if side >= 6:
             picture[::side] = picture[:, ::side] = picture[-1] = picture[:, -1] = _LINE_COLOUR
-        if row < self.world.shape[0]:
+            fenced = self.world.fenced_sides
+            by_cell = picture.reshape(cells.shape[0], side, cells.shape[1], side, 3).swapaxes(1, 2)
+            for turns in range(4):
+                np.rot90(by_cell, turns, (2, 3))[fenced >> turns & 1 == 1, : side // 6] = _COLOURS[Cell.WALL]
+        if agent:
             offsets = np.arange(side) - (side - 1) / 2
             disc = np.hypot(offsets[:, None], offsets) <= max(0.3 * side, 1)
-            picture[row * side :, column * side :][:side, :side][disc] = _AGENT_COLOUR
+            picture[agent[0] * side :, agent[1] * side :][:side, :side][disc] = _AGENT_COLOUR
         return picture
+
+
+def _text(cells: Array, agent: Position | None) -> str:
+    lines = World(cells).letters()
+    if agent:
+        row, column = agent
+        lines[row] = f"{lines[row][:column]}@{lines[row][column + 1 :]}"
+    return "\n".join(lines) + "\n"
 
 
 gymnasium.register(ENVIRONMENT_ID, f"{__name__}:GridworldEnv")

@@ -28,6 +28,8 @@ class View(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
     log_scale: bool = True
     panel: Panel = "setup"
     cell: tuple[int, int] | None = None  # The selected cell.
+    taken: tuple[tuple[int, int], ...] | None = None  # The items that the agent holds. None follows the agent.
+    side_by_side: bool = False  # Several holdings at once.
 
     @property
     def hides_values(self) -> bool:

@@ -4,7 +4,7 @@ import re
 
 from engine.language import later, tr
 from engine.runs.snapshot import Moment
-from engine.world.rules import ARROW, Action, Position
+from engine.world.rules import ARROW, Action, Position, symbols
 from engine.world.world import Cell, World
 from gui.widgets.numbers import number
 
@@ -16,6 +16,9 @@ CELL_NAMES = {
     Cell.FORBIDDEN: later("Forbidden"),
     Cell.HOLE: later("Hole"),
     Cell.CLIFF: later("Cliff"),
+    Cell.COIN: later("Coin"),
+    Cell.KEY: later("Key"),
+    Cell.DOOR: later("Door"),
 }
 LAYER_NAMES = {
     "reward": later("Reward"),
@@ -23,6 +26,8 @@ LAYER_NAMES = {
     "slip": later("Slip"),
     "wind": later("Wind"),
     "policy": later("Policy"),
+    "fence": later("Thin wall"),
+    "actions": later("Actions"),
     "teleport": later("Teleport"),
 }
 ACTION_NAMES: dict[Action, str] = {
@@ -40,12 +45,23 @@ SLIP_NAMES = {"sideways": later("sideways"), "other": later("to another move"), 
 
 
 def action_label(action: Action) -> str:
-    return f"{ARROW[action]} {tr(ACTION_NAMES[action])}"
+    return f"{ARROW[action]} {tr(ACTION_NAMES[action])}" if action in ARROW else action
 
 
-def state_name(world: World, cell: Position | None) -> str:
-    """As in the books: s1 to sn in reading order. None is the end state."""
-    return tr("end") if cell is None else f"s{world.state_number(cell) + 1}"
+def state_name(world: World, state: int) -> str:
+    """As in the books: s1 to sn in reading order, for one holding after another."""
+    if state == world.end:
+        return tr("end")
+    return f"s{world.state_number(world.position(state), world.held_in(state)) + 1}"
+
+
+def item_name(world: World, cell: Position) -> str:
+    return f"{tr(CELL_NAMES[Cell(world.cells[cell])])} ({cell[0] + 1}, {cell[1] + 1})"
+
+
+def holding_text(world: World, held: int) -> str:
+    names = [item_name(world, cell) for cell in world.items.taken(held)]
+    return tr("taken: {items}", items=", ".join(names)) if names else tr("nothing taken")
 
 
 def place_name(cell: Position) -> str:
@@ -67,12 +83,15 @@ def counts_text(moment: Moment) -> str:
 def rules_summary(world: World) -> str:
     """What makes one map give different numbers in different books."""
     rules, rewards = world.rules, world.rewards
-    parts = [f"γ = {number(world.gamma, 6)}", "".join(ARROW[action] for action in rules.actions)]
+    parts = [f"γ = {number(world.gamma, 6)}", symbols(rules.moves)]
+    named = rules.named_actions
+    parts.append(symbols(named) if len(symbols(named)) <= 30 else tr("{count} named actions", count=len(named)))
     parts.append(tr("goal ends") if rules.goal_ends else tr("goal goes on"))
     parts.append(tr("paid on entering") if rules.reward_on == "enter" else tr("paid on leaving"))
     if rules.slip:
         parts.append(tr("slip {slip} {way}", slip=number(rules.slip, 3), way=tr(SLIP_NAMES[rules.slip_to])))
     paid = {tr("step"): rewards.floor or None, tr("edge"): rewards.boundary, tr("wall"): rewards.wall}
     parts += [f"{name} {number(reward, signed=True)}" for name, reward in paid.items() if reward is not None]
-    parts += [tr("bumps add")] * rules.bump_adds + [tr("gusty")] * rules.gusty
-    return " · ".join(part.replace(" ", "\N{NO-BREAK SPACE}") for part in parts)
+    parts += [tr("bumps add")] * rules.bump_adds + [tr("gusty")] * rules.gusty + [tr("joined edges")] * rules.wrap
+    parts += [tr("the last coin ends")] * bool(world.items.ending)
+    return " · ".join(part.replace(" ", "\N{NO-BREAK SPACE}") for part in parts if part)

@@ -10,7 +10,7 @@ from pathlib import Path
 from engine.cli.parser import probability, whole_number
 from engine.cli.report import aligned, json_number, print_json
 from engine.cli.watching import progress
-from engine.cli.world_argument import add_file, load
+from engine.cli.world_argument import add_file, add_taken, load
 from engine.errors import InputError
 from engine.files.atomic import refuse_overwriting
 from engine.files.reading import reading
@@ -38,6 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--in-place", action="store_true", help=tr("those sweeps are in place"))
     add("--epsilon", type=probability, default=0.0, metavar="E", help=tr("as in solve and evaluate"))
     add("--tolerance", type=_tolerance, metavar="T", help=tr("the largest error to accept, whatever the digits"))
+    add_taken(parser)
     formats = parser.add_mutually_exclusive_group()
     formats.add_argument("--json", action="store_true", help=tr("print one JSON object"))
     formats.add_argument("--csv", action="store_true", help=tr("print a CSV row for each answer, as several do anyway"))
@@ -55,12 +56,12 @@ def _tolerance(text: str) -> float:
 
 def execute(arguments: argparse.Namespace) -> int:
     asked = ("painted", "sweeps", "in_place", "epsilon", "tolerance")
-    question = Question(arguments.table, **{key: vars(arguments)[key] for key in asked})
+    question = Question(arguments.table, taken=tuple(arguments.taken), **{key: vars(arguments)[key] for key in asked})
     names = list(_expanded(arguments.answers))
     if arguments.output:
         for source in (arguments.file, *names):
             refuse_overwriting(arguments.output, source)
-    _, mdp = load(arguments.file)
+    _, mdp = load(arguments)
     files: list[Marked] = []
     with progress(tr("Checking"), len(names)) as report:
         with reading(arguments.file):
@@ -103,15 +104,16 @@ def _print(files: list[Marked], arguments: argparse.Namespace) -> None:
 def _lines(verdict: Verdict) -> Iterator[str]:
     yield verdict.headline
     yield from verdict.mistakes
-    yield verdict.error_sentence(str(list(verdict.worst)))
+    space = verdict.reference.mdp.space
+    yield verdict.error_sentence(space.name(verdict.worst))
     yield from verdict.notes
     if not (differences := verdict.differences(_MOST_LISTED)):
         return
     yield "\n" + tr("Wrong cells, as [row, column] from 0:")
-    for position, action, given, expected in differences:
-        where = f"{list(position)} {action or ''}".strip()
+    for state, _, action, given, expected in differences:
+        where = f"{space.name(state)} {action or ''}".strip()
         yield "  " + tr("{where}: {given}, expected {expected}", where=where, given=given, expected=expected)
-    if others := int(verdict.wrong.sum()) - len(differences):
+    if others := verdict.wrong_count - len(differences):
         yield "  " + tr("and {count:,} more", count=others)
     if max(verdict.world.shape) <= _WIDEST_MAP:
         rows = zip(verdict.world.cells.tolist(), verdict.wrong.tolist(), strict=True)

@@ -6,7 +6,6 @@ from pathlib import Path
 from engine.cli.watching import progress
 from engine.cli.world_argument import add_file, load
 from engine.files.export import export_mdp
-from engine.files.transitions import state_rows
 from engine.language import tr
 
 
@@ -18,9 +17,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(arguments: argparse.Namespace) -> int:
-    _, mdp = load(arguments.file)
+    _, mdp = load(arguments)
     with progress(tr("Exporting"), 1) as checkpoint:
         export_mdp(mdp, arguments.output, arguments.file, checkpoint)
-    sizes = {"states": len(state_rows(mdp)), "actions": mdp.model.actions}
+    sizes = {"states": len(mdp.states), "actions": mdp.model.actions}
     print(tr("Wrote {path}. States: {states:,}. Actions: {actions}.", path=arguments.output, **sizes))
     return 0

@@ -4,19 +4,20 @@ import argparse
 import math
 import sys
 from collections.abc import Mapping, Sequence
-from itertools import compress
+from functools import partial
 from typing import Any
 
 import msgspec
 import numpy as np
 
-from engine.arrays import Array, Floats
+from engine.arrays import Array, Floats, Mask
 from engine.cli.parser import whole_number
-from engine.files.tables import Kind, table_csv, table_latex
+from engine.cli.world_argument import add_taken, holding
+from engine.files.tables import Kind, grid_of_texts, q_rows, spelled_sets, table_csv, table_latex
 from engine.language import later, tr
 from engine.runs.outcome import Result
-from engine.world.rules import ARROW
-from engine.world.world import LETTERS, World
+from engine.world.rules import symbols
+from engine.world.world import World
 
 DIGITS = 3
 _STATUS = {"converged": later("Converged."), "limit": "", "unbounded": later("Some values do not settle.")}
@@ -29,6 +30,7 @@ def add_output_arguments(parser: argparse.ArgumentParser) -> None:
     formats.add_argument("--latex", action="store_true", help=tr("print one table as LaTeX"))
     parser.add_argument("--table", choices=("v", "q", "policy"), help=tr("the table to print"))
     add_digits(parser)
+    add_taken(parser)
 
 
 def add_digits(parser: argparse.ArgumentParser, default: int | None = None) -> None:
@@ -42,20 +44,22 @@ def print_result(
 ) -> None:
     """`facts` are further keys of the JSON object, and `notes` further lines of the text."""
     world = result.mdp.world
+    held = holding(arguments, world)
     digits = DIGITS if arguments.digits is None else arguments.digits
     if arguments.json:
-        print_json({**_as_data(result), **facts})
+        print_json({**_as_data(result, held), **facts})
     elif arguments.csv or arguments.latex:
         kind: Kind = arguments.table or "v"
         table = {"v": result.values, "q": result.q, "policy": result.best}[kind]
         if arguments.csv:
-            print(table_csv(world, table, kind, arguments.digits), end="")
+            print(table_csv(world, table, kind, arguments.digits, held), end="")
         else:
-            print(table_latex(world, table, kind, digits, title), end="")
+            print(table_latex(world, table, kind, digits, title, held), end="")
         if result.is_doubtful:  # PowerShell and notebooks show standard error in red.
             print(result.message, file=sys.stderr)
     else:
-        print("\n\n".join([*_text_tables(result, title, arguments.table, digits), _summary(result, digits, notes)]))
+        tables = _text_tables(result, title, arguments.table, digits, held)
+        print("\n\n".join([*tables, _summary(result, digits, [*_holding_notes(world, held), *notes])]))
 
 
 def print_json(data: object) -> None:
@@ -75,61 +79,63 @@ def aligned(rows: Sequence[Sequence[str]]) -> str:
     return "\n".join("  ".join(map(str.rjust, row, widths, strict=False)) for row in rows)
 
 
-def _as_data(result: Result) -> dict[str, object]:
-    world = result.mdp.world
+def _as_data(result: Result, held: int) -> dict[str, object]:
+    mdp = result.mdp
+    world = mdp.world
+    layer = slice(held * world.cells.size, (held + 1) * world.cells.size)
     names = [*world.rules.actions, None]  # The policy's -1 picks the last.
+    q = _json_numbers(result.q[layer])
+    q[~mdp.allowed[layer]] = None
     by_cell = {
-        "values": _json_numbers(result.values),
-        "q": _json_numbers(result.q),
-        "best": _best_names(result, world.rules.actions),
-        "policy": [names[action] for action in result.policy.tolist()],
+        "values": _json_numbers(result.values[layer]).tolist(),
+        "q": q.tolist(),
+        "best": spelled_sets(result.best[layer], world.rules.actions, tuple),
+        "policy": [names[action] for action in result.policy[layer].tolist()],
     }
     return {
         "status": result.status,
         "message": result.message,
         "gamma": world.gamma,
         "actions": world.rules.actions,
-        "start_value": json_number(result.mdp.start_value(result.values)),
-        **{key: _grid(world, entries, world.is_state, [None] * len(LETTERS)) for key, entries in by_cell.items()},
+        "start_value": json_number(mdp.start_value(result.values)),
+        **({"taken": world.items.taken(held)} if world.items else {}),
+        **{key: _grid(entries, world.states_with(held)) for key, entries in by_cell.items()},
     }
 
 
-def _json_numbers(table: Floats) -> list[Any]:
+def _json_numbers(table: Floats) -> Array:
     numbers = (table + 0.0).astype(object)
-    unsettled = ~np.isfinite(table)
+    unsettled = np.isnan(table) | np.isinf(table)
     numbers[unsettled] = [json_number(value) for value in table[unsettled].tolist()]
-    return list(numbers.tolist())
+    return numbers
 
 
-def _best_names(result: Result, names: Sequence[str]) -> list[tuple[str, ...]]:
-    """Each set of actions is named once, however many cells have it."""
-    bits = 1 << np.arange(len(names))
-    sets = [tuple(compress(names, code & bits)) for code in range(1 << len(names))]
-    return [sets[code] for code in (result.best @ bits).tolist()]
+def _grid(by_cell: list[Any], given: Mask) -> Any:
+    return np.where(given, np.fromiter(by_cell, object).reshape(given.shape), np.array(None)).tolist()
 
 
-def _grid(world: World, by_cell: list[Any], given: Array, otherwise: Sequence[object]) -> list[list[Any]]:
-    """`otherwise` holds a stand-in for each kind of cell."""
-    entries = np.fromiter(by_cell, object, world.cells.size).reshape(world.shape)
-    return list(np.where(given, entries, np.array(otherwise, object)[world.cells]).tolist())
-
-
-def _text_tables(result: Result, title: str, only: Kind | None, digits: int) -> list[str]:
+def _text_tables(result: Result, title: str, only: Kind | None, digits: int, held: int) -> list[str]:
     world = result.mdp.world
+    number = partial(number_text, digits=digits)
     tables = []
     if only in (None, "v"):
-        numbers = [number_text(value, digits) for value in result.values.tolist()]
-        tables.append(f"{title}\n{aligned(_grid(world, numbers, world.is_state, list(LETTERS)))}")
+        tables.append(f"{title}\n{aligned(grid_of_texts(world, result.values, 'v', held, number, symbols))}")
     if only == "q":
         rows = [["", "", *world.rules.actions]]
-        for number, cell in enumerate(np.flatnonzero(world.is_state).tolist(), 1):
-            q = (number_text(value, digits) for value in result.q[cell].tolist())
-            rows.append([f"s{number}", str(list(world.position(cell))), *q])
+        for (name, q), state in zip(q_rows(world, result.q, number), result.mdp.states.tolist(), strict=False):
+            if world.held_in(state) == held:
+                rows.append([f"s{name}", str(list(world.position(state))), *q])
         tables.append(f"{title}\n{aligned(rows)}")
     if only in (None, "policy"):
-        arrows = list(map("".join, _best_names(result, [ARROW[action] for action in world.rules.actions])))
-        tables.append(f"{tr('Greedy actions')}\n{aligned(_grid(world, arrows, world.can_act, list(LETTERS)))}")
+        arrows = grid_of_texts(world, result.best, "policy", held, number, symbols)
+        tables.append(f"{tr('Greedy actions')}\n{aligned(arrows)}")
     return tables
+
+
+def _holding_notes(world: World, held: int) -> list[str]:
+    if taken := " ".join(str(list(cell)) for cell in world.items.taken(held)):
+        return [tr("These are the states with {items} taken.", items=taken)]
+    return [tr("These are the states with nothing taken; --taken shows others.")] * bool(world.items)
 
 
 def _summary(result: Result, digits: int, notes: Sequence[str]) -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from engine.cli.algorithms import settings_text
 from engine.cli.report import add_output_arguments, print_result
-from engine.cli.run_arguments import COUNTS, add_run_arguments, advance_as_asked, asked_unit, chosen_run
+from engine.cli.run_arguments import COUNTS, add_run_arguments, advance_as_asked, asked_unit, chosen_run, chosen_table
 from engine.cli.watching import progress, timed
 from engine.cli.world_argument import add_file, load
 from engine.files.atomic import refuse_overwriting
@@ -28,15 +28,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(arguments: argparse.Namespace) -> int:
-    opened, mdp = load(arguments.file)
+    opened, mdp = load(arguments)
     algorithm, settings, seed = chosen_run(arguments, opened.run)
     if arguments.transitions:
         check_makes_moves(algorithm)
         refuse_overwriting(arguments.transitions, arguments.file)
 
-    def start(mdp: CompiledWorld) -> Run:
+    table = chosen_table(arguments, opened.run, mdp)
+
+    def start(compiled: CompiledWorld) -> Run:
+        kind = RecordedRun if arguments.transitions else Run
         with reading(arguments.file):
-            return (RecordedRun if arguments.transitions else Run)(mdp, algorithm.name, settings, seed)
+            return kind(compiled, algorithm.name, settings, seed, table=table if compiled is mdp else None)
 
     def rehearse(mdp: CompiledWorld) -> None:
         run = start(mdp)

@@ -1,6 +1,7 @@
 """The arguments that choose a run and its length, for `run` and `render`."""
 
 import argparse
+from pathlib import Path
 from typing import Any
 
 from engine.algorithms.catalogue import find
@@ -9,11 +10,14 @@ from engine.algorithms.core.records import NEVER, Unit
 from engine.algorithms.core.settings import Settings, resolve, with_defaults
 from engine.cli.parser import assignment, whole_number
 from engine.cli.watching import progress
+from engine.cli.world_argument import holding
 from engine.errors import InputError
 from engine.files.opened import SavedRun
 from engine.files.reading import reading
 from engine.language import later, tr
-from engine.runs.run import Run
+from engine.mdp.compiled import CompiledWorld
+from engine.runs.run import Run, StartingTable
+lazy from engine.homework.starting_table import read_starting_table
 
 COUNTS: dict[Unit, str] = {
     "sweeps": later("stop after this many sweeps of a planner"),
@@ -33,6 +37,9 @@ def add_run_arguments(parser: argparse.ArgumentParser) -> None:
         "--set", type=assignment, action="append", default=[], metavar="KEY=VALUE", help=tr("change one setting")
     )
     parser.add_argument("--textbook", action="store_true", help=tr("start from the textbook's settings"))
+    parser.add_argument(
+        "--from", dest="start", type=Path, metavar="TABLE", help=tr("start from a saved table of V or Q")
+    )
 
 
 def chosen_run(arguments: argparse.Namespace, saved: SavedRun | None) -> tuple[Algorithm[Any], Settings, int]:
@@ -49,6 +56,13 @@ def chosen_run(arguments: argparse.Namespace, saved: SavedRun | None) -> tuple[A
         base = resolve(algorithm.settings, algorithm.textbook if arguments.textbook else saved.settings)
     settings = resolve(with_defaults(*algorithm.settings, **base), dict(arguments.set))
     return algorithm, settings, saved.seed if arguments.seed is None else arguments.seed
+
+
+def chosen_table(arguments: argparse.Namespace, saved: SavedRun | None, mdp: CompiledWorld) -> StartingTable | None:
+    if arguments.start:
+        return read_starting_table(arguments.start, mdp, holding(arguments, mdp.world))
+    is_saved_run = saved and (arguments.algorithm is None or find(arguments.algorithm).name == saved.algorithm)
+    return saved.table if saved and is_saved_run else None
 
 
 def asked_unit(arguments: argparse.Namespace) -> Unit | None:

@@ -33,7 +33,7 @@ def print_exact(
     title: str,
     solver: Callable[[CompiledWorld, float, Callable[[], None]], Solution[CompiledWorld]],
 ) -> None:
-    _, mdp = load(arguments.file)
+    _, mdp = load(arguments)
     with progress(tr("Solving")) as report:
         result, seconds = timed(lambda each: Result.of_solution(solver(each, arguments.epsilon, report)), mdp)
     print_result(arguments, result, title, {"epsilon": arguments.epsilon, "seconds": seconds})

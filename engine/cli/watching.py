@@ -10,7 +10,7 @@ lazy from numba.core.event import install_timer
 from engine.mdp.compiled import CompiledWorld
 from engine.mdp.compiler import compile_world
 from engine.world.edits import with_new_map
-from engine.world.world import cells_from_letters
+from engine.world.world import World, cells_from_letters
 
 _QUIET_SECONDS = 1.0
 
@@ -41,7 +41,7 @@ def timed[T](
     """
     import scipy.sparse.csgraph  # noqa: F401  The exact solver would load it on the clock.
 
-    (rehearsal or work)(compile_world(with_new_map(mdp.world, cells_from_letters(["S.", "HG"]))))
+    (rehearsal or work)(compile_world(with_new_map(mdp.world, World(cells_from_letters(["S.", "HG"])))))
     loading: list[float] = []
     started = time.perf_counter()
     with install_timer("numba:compiler_lock", loading.append):

@@ -121,7 +121,7 @@ def measures_for(entrants: Sequence[Entrant]) -> dict[Measure, str]:
 
 
 def usual_length(entrants: Sequence[Entrant], axis: Axis) -> int:
-    states = max(1, int(entrants[0].world.can_act.sum()))
+    states = max(1, int(entrants[0].world.can_act.sum())) * entrants[0].world.items.holdings
     in_sweeps = all(each.algorithm.axis == "sweeps" for each in entrants)
     lengths = {"episodes": 500, "iterations": 50, "backups": 200 * states if in_sweeps else 100_000, "steps": 100_000}
     return lengths[axis]

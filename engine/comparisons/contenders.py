@@ -13,10 +13,12 @@ from engine.algorithms.core.settings import Setting, Settings, Value, did_you_me
 from engine.errors import InputError
 from engine.files.diagnosis import fail, shown
 from engine.files.reading import convert
+from engine.files.world_reading import check_named_actions
 from engine.language import later, tr
 from engine.theory.parameter_sweep import PARAMETERS, parameter_range, with_parameter
 from engine.world import edits
-from engine.world.rules import ARROW, Probability, Rewards, Rules
+from engine.world.actions import checked_actions, proper_name
+from engine.world.rules import Probability, Rewards, Rules, symbols
 from engine.world.world import World
 
 MAX_CONTENDERS = 4
@@ -31,6 +33,10 @@ WORLD_LABELS = {
     "slip_to": later("Slip to"),
     "gusty": later("Gusty wind"),
     "bump_adds": later("A bump adds to the reward"),
+    "wrap": later("Joined edges"),
+    "coins_end": later("The last coin ends the episode"),
+    "coin": later("Coin reward"),
+    "key": later("Key reward"),
     "floor": later("Floor reward"),
     "goal": later("Goal reward"),
     "forbidden": later("Forbidden reward"),
@@ -55,8 +61,10 @@ class Contender(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=T
             return shared
         rules = _overlaid(shared.rules, self.rules, "rules")
         rewards = _overlaid(shared.rewards, self.rewards, "rewards")
-        if len(set(rules.actions)) < len(rules.actions):
-            fail("rules.actions", tr("an action is listed twice"))
+        actions = checked_actions(proper_name(name, shared.rules.actions) for name in rules.actions)
+        rules = structs.replace(rules, actions=actions)
+        outcomes = shared.outcomes.renumbered(shared.rules.actions, actions)
+        check_named_actions(replace(shared, rules=rules, outcomes=outcomes))
         gamma = shared.gamma if self.gamma is None else self.gamma
         return edits.changed(shared, gamma=gamma, rules=rules, rewards=rewards)
 
@@ -221,5 +229,5 @@ def spelled(value: object, setting: Setting | None = None) -> str:
     if isinstance(value, bool):
         return tr("yes") if value else tr("no")
     if isinstance(value, tuple):
-        return "".join(ARROW[action] for action in value)
+        return symbols(value)
     return tr("none") if value is None else f"{value:.12g}" if isinstance(value, int | float) else tr(str(value))

@@ -17,7 +17,8 @@ from engine.files.atomic import atomic_write
 from engine.files.diagnosis import shown
 from engine.files.examples import example
 from engine.files.reading import check_size, read_json_file, reading
-from engine.files.world_file import as_bytes, readable_json, world_from_data, world_to_data
+from engine.files.world_file import as_bytes, readable_json, world_to_data
+from engine.files.world_reading import world_from_data
 from engine.language import tr
 from resources import RESOURCES
 

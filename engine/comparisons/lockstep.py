@@ -62,13 +62,14 @@ class Lockstep:
             stride *= 2
 
     def snapshots(self, view: View, visible: Area | None = None, at_rest: bool = True) -> list[Snapshot]:
+        view = _in_one_holding(view)
         answers = partial(exact_tables, checkpoint=self._checkpoint)
-        thorough = at_rest or self.runs[0].world.cells.size <= SMALL_WORLD
+        thorough = at_rest or self.runs[0].world.end <= SMALL_WORLD
         return [snapshot_of_run(run, view, visible, answers, thorough) for run in self.runs]
 
     def target_snapshots(self, view: View, visible: Area | None = None) -> list[Snapshot]:
         """The exact answer that each run converges to."""
-        return [self._target_snapshot(run, view, visible) for run in self.runs]
+        return [self._target_snapshot(run, _in_one_holding(view), visible) for run in self.runs]
 
     def _target_snapshot(self, run: RecordedRun, view: View, visible: Area | None) -> Snapshot:
         target, mdp = run.target, run.mdp
@@ -81,9 +82,14 @@ class Lockstep:
             return snapshot
         # A method with a target of its own kind, such as SAC's soft optimum, which `Exact` does not know.
         answer = exact_tables(mdp, target, self._checkpoint)
-        q, best = (mdp.space.grid(table)[snapshot.area.slices] for table in (answer.q, tied_actions(mdp, answer.q)))
+        q, best = (snapshot.grid(table)[snapshot.area.slices] for table in (answer.q, tied_actions(mdp, answer.q)))
         caption = tr("Exact: {target}", target=tr(target.label))
-        return Snapshot(mdp, answer.values, snapshot.area, q, best, caption)
+        return Snapshot(mdp, answer.values, snapshot.area, q, best, caption, held=snapshot.held)
+
+
+def _in_one_holding(view: View) -> View:
+    """The grids must show the same states, so none follows its agent."""
+    return structs.replace(view, taken=view.taken or (), side_by_side=False)
 
 
 def difference(first: Snapshot, second: Snapshot) -> Snapshot:
@@ -98,6 +104,7 @@ def difference(first: Snapshot, second: Snapshot) -> Snapshot:
             q[..., own] = first.q[..., own] - second.q[..., other]
             agree |= first.best[..., own] & second.best[..., other]
     differ = np.zeros(first.mdp.rows, bool)
-    first.mdp.space.grid(differ)[first.area.slices] = first.best.any(axis=2) & second.best.any(axis=2) & ~agree
+    first.grid(differ)[first.area.slices] = first.best.any(axis=2) & second.best.any(axis=2) & ~agree
     known = first.is_known & second.is_known
-    return Snapshot(first.mdp, values, first.area, q, np.zeros_like(first.best), "", has_value=known, mistakes=differ)
+    no_arrows = np.zeros_like(first.best)
+    return Snapshot(first.mdp, values, first.area, q, no_arrows, "", held=first.held, has_value=known, mistakes=differ)

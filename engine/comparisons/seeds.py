@@ -50,7 +50,7 @@ def compiled(entrants: Sequence[Entrant]) -> list[CompiledWorld]:
 def run_seeds(comparison: Comparison, report: Report | None = None, threads: int | None = None) -> Results:
     """The numbers do not depend on `threads`. None of them outlives the call."""
     work = _Work(comparison)
-    pairs = max(each.world.cells.size * len(each.world.rules.actions) for each in comparison.entrants)
+    pairs = max(each.world.end * len(each.world.rules.actions) for each in comparison.entrants)
     threads = threads or max(1, min(os.cpu_count() or 1, _PAIRS_AT_ONCE // pairs))
     with ThreadPoolExecutor(threads, "seeds") as pool:
         try:

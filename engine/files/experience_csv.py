@@ -1,5 +1,6 @@
 """A run's transitions as CSV, one move on a line, for students to replay through their own code."""
 
+import re
 from collections.abc import Callable
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import numpy as np
 
 from engine.arrays import Array
 from engine.files.atomic import atomic_write, refuse_overwriting
+from engine.files.tables import csv_field
 from engine.runs.history import RecordedRun
 from engine.runs.transitions import LEARNED, Experience, experience
 
@@ -26,37 +28,38 @@ def export_transitions(
     """
     refuse_overwriting(path, source)
     report = checkpoint or (lambda _: None)
+    # The names go in last, because `_lines` removes quotes and brackets.
+    names = [csv_field(action).encode() for action in run.mdp.action_names]
     with atomic_write(path) as file:
         columns = _columns(run, experience(run, lambda share: report(share / 2)))
         count = len(columns["step"])
         file.write(",".join(columns).encode() + b"\n")
         for first in range(0, count, _ROWS_AT_A_TIME):
             report((1 + first / count) / 2)
-            file.write(_lines([column[first : first + _ROWS_AT_A_TIME] for column in columns.values()]))
+            lines = _lines([column[first : first + _ROWS_AT_A_TIME] for column in columns.values()])
+            file.write(re.sub(rb"@(\d+)@", lambda mark: names[int(mark[1])], lines))
     return count
 
 
 def _columns(run: RecordedRun, seen: Experience) -> dict[str, Array]:
     moves = seen.moves
-    world = run.world
-    row, column = run.mdp.space.positions(moves["s"])
-    next_row, next_column = run.mdp.space.positions(moves["s_next"])
+    setting = seen.setting
     table = run.algorithm.wording.entry
     learned = ("alpha", "target", f"{table}_before", f"{table}_after")
     return {
         "step": seen.first_step + np.arange(len(moves)),
         "episode": seen.episodes,
-        "state": seen.setting["state"],
-        "row": row,
-        "column": column,
-        "action": np.array(world.rules.actions, object)[moves["a"]],
+        "state": setting["state"],
+        "row": setting["row"],
+        "column": setting["column"],
+        "action": np.array([f"@{index}@" for index in range(run.mdp.model.actions)], object)[moves["a"]],
         "reward": moves["r"],
-        "next_state": seen.setting["next_state"],
-        "next_row": next_row,
-        "next_column": next_column,
+        "next_state": setting["next_state"],
+        "next_row": setting["next_row"],
+        "next_column": setting["next_column"],
         "terminated": moves["terminated"].view(np.uint8),
         "truncated": moves["truncated"].view(np.uint8),
-        "gamma": seen.setting["gamma"],
+        "gamma": setting["gamma"],
         **{heading: seen.learned[name] for heading, name in zip(learned, LEARNED, strict=True)},
     }
 

@@ -43,7 +43,7 @@ import csv
 
 P, gamma = {{}}, {gamma!r}
 with open({name!r}, encoding="utf-8") as file:
-    for s, _, _, a, p, t, r, _ in list(csv.reader(file))[1:]:
+    for s, _, _, a, p, t, r, *_ in list(csv.reader(file))[1:]:
         P.setdefault(s, {{}}).setdefault(a, []).append((float(p), int(t), float(r)))
 v = [0.0] * len(P)
 for sweep in range(100_000):

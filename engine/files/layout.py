@@ -16,6 +16,7 @@ MDP_FORMAT = "gridworld-studio/mdp"
 MDP_VERSION = 1
 
 WIND_PATTERN = "^(" + "|".join(f"{letter}{{1,{MAX_WIND}}}" for letter in (r"\^", ">", "v", "<")) + ")$"
+FENCE_PATTERN = "^[>v<^]{0,4}$"
 
 
 def _schema(**keywords: Any) -> Meta:
@@ -28,6 +29,7 @@ MapRow = Annotated[str, _schema(pattern=f"^[{LETTERS}]{{1,{MAX_SIDE}}}$")]
 Noise = Annotated[float, Meta(ge=0, le=MAX_REWARD)]
 Wind = Annotated[str, _schema(pattern=WIND_PATTERN)]
 PolicyCell = Action | dict[Action, Probability]
+Fence = Annotated[str, _schema(pattern=FENCE_PATTERN)]
 Index = Annotated[int, Meta(ge=0)]
 
 
@@ -39,6 +41,16 @@ class Layers(Struct, forbid_unknown_fields=True):
     slip: Side[Side[Probability | None]] | None = None
     wind: Side[Side[Wind | None]] | None = None
     policy: Side[Side[PolicyCell | None]] | None = None
+    fence: Side[Side[Fence | None]] | None = None
+    actions: Side[Side[tuple[Action, ...] | None]] | None = None
+
+
+class PairOutcomes(Struct, forbid_unknown_fields=True, rename={"source": "from", "branches": "to"}):
+    """The whole p(s', r | s, a) of one pair, as [probability, cell, reward]. A null cell ends the episode."""
+
+    source: Position
+    action: Action
+    branches: Annotated[list[tuple[Probability, Position | None, Reward]], Meta(min_length=1)]
 
 
 class WorldFile(Struct, forbid_unknown_fields=True):
@@ -54,6 +66,7 @@ class WorldFile(Struct, forbid_unknown_fields=True):
     rewards: Rewards = field(default_factory=Rewards)
     layers: Layers = field(default_factory=Layers)
     teleports: tuple[Teleport, ...] = ()
+    outcomes: tuple[PairOutcomes, ...] = ()
     run: SavedRun | None = None
 
 
@@ -73,3 +86,5 @@ class MdpFile(Struct, forbid_unknown_fields=True):
     terminal: list[Index]
     P: list[list[list[Transition]]]
     world: WorldFile
+    allowed: list[list[bool]] | None = None
+    taken: list[tuple[Position, ...]] | None = None

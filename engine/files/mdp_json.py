@@ -27,6 +27,7 @@ _Row = list[list[tuple[float, float, float, bool]]]
 
 def write_json(table: Transitions, file: BinaryIO, checkpoint: Callable[[float], None]) -> None:
     head = {"format": MDP_FORMAT, "version": MDP_VERSION, **_summary(table)}
+    head = {key: value for key, value in head.items() if value is not None}
     file.write(b"{\n")
     for key, value in head.items():
         file.write(b'  "%b": %b,\n' % (key.encode(), msgspec.json.encode(value)))
@@ -43,6 +44,8 @@ def _summary(table: Transitions) -> dict[str, Any]:
     states: list[Any] = list(zip(*table.positions().T.tolist(), strict=True))
     if table.rows[-1] == table.mdp.space.end:
         states[-1] = None
+    allowed = table.allowed()
+    taken = [world.items.taken(held) for held in range(world.items.holdings)]
     return {
         "gamma": float(world.gamma),
         "shape": world.shape,
@@ -50,6 +53,8 @@ def _summary(table: Transitions) -> dict[str, Any]:
         "states": states,
         "start": table.start().tolist(),
         "terminal": np.flatnonzero(table.is_terminal).tolist(),
+        "allowed": None if allowed is None else allowed.tolist(),
+        "taken": [taken[held] for held in table.holdings().tolist()] if world.items else None,
     }
 
 

@@ -8,14 +8,16 @@ from typing import BinaryIO
 
 import numpy as np
 
-from engine.arrays import Array, Ints
+from engine.arrays import Array, Ints, as_flags
 from engine.errors import InputError
+from engine.files.foreign import world_of_npz
 from engine.files.layout import MDP_FORMAT, MDP_VERSION
 from engine.files.mdp_json import MAX_EXPORT_BYTES, close, mismatch
 from engine.files.opened import Opened
 from engine.files.reading import MAX_FILE_BYTES, check_format, check_size, parse_json
 from engine.files.transitions import Transitions
-from engine.files.world_file import as_bytes, world_from_data, world_text
+from engine.files.world_file import as_bytes, world_text
+from engine.files.world_reading import world_from_data
 from engine.language import tr
 from engine.mdp.compiler import compile_world
 
@@ -46,6 +48,11 @@ def _arrays(table: Transitions, checkpoint: Callable[[float], None]) -> Iterator
     yield "start", table.start()
     yield "terminal", np.flatnonzero(table.is_terminal)
     yield "R", table.mean_rewards()
+    if (allowed := table.allowed()) is not None:
+        yield "allowed", allowed
+    if world.items:
+        yield "items", np.array(world.items.positions)
+        yield "taken", as_flags(table.holdings(), len(world.items))
 
     room = len(table.mdp.model.next) + int(table.is_terminal.sum()) * actions
     data = np.empty(room)
@@ -83,6 +90,9 @@ def open_npz(file: BinaryIO, checkpoint: Callable[[float], None]) -> Opened:
     try:
         with np.load(file, allow_pickle=False) as arrays:
             check_size(sum(member.file_size for member in arrays.zip.infolist()), MAX_EXPORT_BYTES)
+            if "world" not in arrays and "format" not in arrays:
+                check_size(sum(member.file_size for member in arrays.zip.infolist()), MAX_FILE_BYTES)
+                return Opened(world_of_npz(arrays), is_world_file=False)
             check_size(arrays.zip.getinfo("world.npy").file_size, MAX_FILE_BYTES)
             check_format({key: arrays[key].item() for key in ("format", "version")}, {MDP_FORMAT: MDP_VERSION})
             world = world_from_data(parse_json(arrays["world"].item()), "world").world
@@ -93,7 +103,7 @@ def open_npz(file: BinaryIO, checkpoint: Callable[[float], None]) -> Opened:
     except InputError:
         raise
     except _DAMAGE as error:
-        raise InputError(tr("this is not an .npz export of Gridworld Studio, or it is damaged")) from error
+        raise InputError(tr("this is not an .npz file of plain arrays, or it is damaged")) from error
     return Opened(world, is_world_file=False)
 
 

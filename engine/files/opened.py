@@ -1,10 +1,12 @@
 """What opening a file gives."""
 
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Any
 
-from msgspec import Meta, Struct
+import numpy as np
+from msgspec import Meta, Struct, to_builtins
 
+from engine.runs.run import StartingTable
 from engine.world.world import World
 
 
@@ -14,6 +16,11 @@ class SavedRun(Struct, frozen=True, forbid_unknown_fields=True):
     algorithm: str = "value-iteration"
     settings: dict[str, bool | int | float | str] = {}
     seed: Annotated[int, Meta(ge=0)] = 0
+    table: StartingTable | None = None
+
+    def as_data(self) -> dict[str, Any]:
+        data: dict[str, Any] = to_builtins(self, enc_hook=np.generic.item)
+        return {key: value for key, value in data.items() if value is not None}
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from typing import BinaryIO, TextIO
 
 from engine.errors import InputError
 from engine.files.layout import MDP_FORMAT, MDP_VERSION, WORLD_FORMAT, WORLD_VERSION, MdpFile
+from engine.files.maps.legends import Legend
 from engine.files.maps.text_map import read_map
 from engine.files.mdp_csv import CSV_HEADER
 from engine.files.mdp_json import MAX_EXPORT_BYTES, P_KEY, READ_SIZE, check_json, text_without_p
@@ -25,15 +26,20 @@ from engine.files.reading import (
 )
 from engine.files.transitions import Transitions
 from engine.files.typed import MAX_TEXT_BYTES
-from engine.files.world_file import world_from_data, world_from_file
+from engine.files.world_reading import world_from_data, world_from_file
 from engine.language import tr
 from engine.mdp.compiler import compile_world
 
 _ZIP_MARK = b"PK\x03\x04"
 
 
-def open_file(path: Path | str, checkpoint: Callable[[float], None] | None = None) -> Opened:
-    """`checkpoint` gets the share done while a big export is checked, and may raise Cancelled."""
+def open_file(
+    path: Path | str, checkpoint: Callable[[float], None] | None = None, legend: Legend | None = None
+) -> Opened:
+    """`checkpoint` gets the share done while a big export is checked, and may raise Cancelled.
+
+    `legend` is for a text map.
+    """
     path = Path(path)
     checkpoint = checkpoint or (lambda _: None)
     with reading(path), _rereadable(path) as file:
@@ -49,10 +55,10 @@ def open_file(path: Path | str, checkpoint: Callable[[float], None] | None = Non
             check_size(size)
         if is_json(text):
             return _open_json(io.TextIOWrapper(file, encoding_of(beginning), "replace"), checkpoint)
-        if text.startswith(CSV_HEADER.strip()):
+        if text.startswith(CSV_HEADER):
             raise InputError(tr("a CSV export holds no world; open the world file, or a .json or .npz export"))
         check_size(size, MAX_TEXT_BYTES)
-        world = read_map(as_text(file.read())).world
+        world = read_map(as_text(file.read()), legend).world
         return Opened(replace(world, name=path.stem), is_world_file=False)
 
 

@@ -48,6 +48,11 @@ def check_size(size: int, limit: int = MAX_FILE_BYTES) -> None:
         raise InputError(tr("the file is larger than the limit of {limit:,} MB", limit=limit // 1_000_000))
 
 
+def check_containers(json_text: str) -> None:
+    if json_text.count("[") + json_text.count("{") > MAX_CONTAINERS:
+        raise InputError(tr("the file holds more than {limit:,} lists and objects", limit=MAX_CONTAINERS))
+
+
 def file_bytes(path: Path | str, limit: int = MAX_FILE_BYTES) -> bytes:
     """The file's content. Call it inside `reading`."""
     size = Path(path).stat().st_size
@@ -89,8 +94,7 @@ def parse_json(content: bytes | str) -> Any:
     """Plain data. A repeated key or a NaN becomes a Flaw, which `convert` reports with its place."""
     text = _unfenced(as_text(content))
     check_size(len(text))
-    if text.count("[") + text.count("{") > MAX_CONTAINERS:
-        raise InputError(tr("the file holds more than {limit:,} lists and objects", limit=MAX_CONTAINERS))
+    check_containers(text)
     try:
         return json.loads(text, object_pairs_hook=_object, parse_constant=_constant)
     except json.JSONDecodeError as error:

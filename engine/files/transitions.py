@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from engine.arrays import Floats, Ints, Mask
+from engine.arrays import Array, Floats, Ints, Mask
 from engine.mdp.compiled import CompiledWorld
 
 # Outcomes worked on at a time. It bounds the memory that an export needs.
@@ -22,24 +22,17 @@ class Block(NamedTuple):
     reward: Floats
 
 
-def ranked(values: Floats) -> tuple[Floats, Ints]:
+def ranked(values: Array) -> tuple[Array, Ints]:
     """The distinct values, and each value's place among them. With few of them this beats `return_inverse`."""
     distinct = np.unique(values)
     return distinct, distinct.searchsorted(values)
-
-
-def state_rows(mdp: CompiledWorld) -> Ints:
-    """For each state of an export, its row in the tables by cell."""
-    world = mdp.world
-    has_end = world.rules.reward_on == "leave" and world.ends_episode.any()
-    return np.flatnonzero(np.append(world.is_state, has_end))
 
 
 class Transitions:
     def __init__(self, mdp: CompiledWorld) -> None:
         self.mdp = mdp
         self.actions = mdp.model.actions
-        self.rows = state_rows(mdp)
+        self.rows = mdp.states
         self.count = len(self.rows)
         self.is_terminal: Mask = ~mdp.model.can_act[self.rows]
         self.state_of = np.zeros(mdp.rows, np.int64)
@@ -53,10 +46,16 @@ class Transitions:
 
     def positions(self, states: Ints | slice = slice(None)) -> Ints:
         """Each state's row and column; -1, -1 for the end state."""
-        rows = self.rows[states]
-        return np.where(
-            (rows == self.mdp.space.end)[:, None], -1, np.stack(np.divmod(rows, self.mdp.world.shape[1]), axis=1)
-        )
+        return self.mdp.space.positions(self.rows[states]).T
+
+    def allowed(self) -> Mask | None:
+        """None if no action is ruled out."""
+        return self.mdp.model.allowed[self.rows] if len(self.mdp.model.allowed) else None
+
+    def holdings(self, states: Ints | slice = slice(None)) -> Ints:
+        """The end state holds nothing."""
+        space = self.mdp.space
+        return self.rows[states] // space.cells % space.layers
 
     def mean_rewards(self) -> Floats:
         return self.mdp.model.mean_reward.reshape(-1, self.actions)[self.rows]

@@ -1,34 +1,32 @@
-"""The world file: World <-> plain data <-> text. docs/worlds.md describes it."""
+"""The world file: World -> plain data -> text. `world_reading` goes the other way, and docs/worlds.md describes it."""
 
 import json
 import math
-import re
 from collections.abc import Callable
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 import msgspec
 import numpy as np
 
-from engine.arrays import Array, Floats
-from engine.errors import InputError
 from engine.files.atomic import atomic_write
-from engine.files.diagnosis import fail, shown, within
-from engine.files.layout import WIND_PATTERN, WORLD_FORMAT, WORLD_VERSION, PolicyCell, WorldFile
-from engine.files.maps.letters import checked_cells
-from engine.files.opened import Opened, SavedRun
-from engine.files.reading import check_format, check_size, convert
-from engine.language import tr
-from engine.world.layers import LAYERS, WIND_LETTERS, Layer, policy_chances, policy_code, wind_code, wind_text
-from engine.world.rules import Action
+from engine.files.layout import WORLD_FORMAT, WORLD_VERSION
+from engine.files.opened import SavedRun
+from engine.files.reading import check_containers, check_size
+from engine.world.layers import LAYERS, Layer, actions_in, fence_text, policy_chances, wind_text
+from engine.world.outcomes import branches_in
+from engine.world.rules import Action, Rewards, Rules
 from engine.world.world import World
 
-# Lets 0.33333 three times through, but not 0.33.
-_SUM_TOLERANCE = 1e-4
+# Left out of a file while they have their defaults.
+_RARE = {"rules": (Rules(), ("wrap", "coins_end")), "rewards": (Rewards(), ("coin", "key"))}
 
 
 def save_world(path: Path | str, world: World, run: SavedRun | None = None) -> None:
-    content = as_bytes(world_text(world, run))
+    text = world_text(world, run)
+    check_containers(text)
+    content = as_bytes(text)
     check_size(len(content))
     with atomic_write(path) as file:
         file.write(content)
@@ -44,13 +42,13 @@ def world_text(world: World, run: SavedRun | None = None) -> str:
 
 
 def readable_json(value: Any, indent: str = "", key: str = "") -> str:
-    """JSON with one key, one grid row or one teleport on a line."""
+    """JSON with one key, one grid row, one teleport or one pair's outcomes on a line."""
     inner = indent + "  "
-    if isinstance(value, dict) and value and key != "teleports":
+    if isinstance(value, dict) and value and key not in ("teleports", "outcomes"):
         lines = [f"{inner}{readable_json(name)}: {readable_json(item, inner, name)}" for name, item in value.items()]
         return "{\n" + ",\n".join(lines) + f"\n{indent}}}"
-    if isinstance(value, list) and value and (key == "map" or isinstance(value[0], list | dict)):
-        is_grid = isinstance(value[0], list)
+    if isinstance(value, list | tuple) and value and (key == "map" or isinstance(value[0], list | tuple | dict)):
+        is_grid = isinstance(value[0], list | tuple)
         lines = [inner + (_line(item) if is_grid else readable_json(item, inner, key)) for item in value]
         return "[\n" + ",\n".join(lines) + f"\n{indent}]"
     return _line(value)
@@ -61,7 +59,7 @@ def _line(value: Any) -> str:
 
 
 def world_to_data(world: World, run: SavedRun | None = None) -> dict[str, Any]:
-    data = {
+    data: dict[str, Any] = {
         "format": WORLD_FORMAT,
         "version": WORLD_VERSION,
         "name": world.name,
@@ -70,10 +68,15 @@ def world_to_data(world: World, run: SavedRun | None = None) -> dict[str, Any]:
         "map": world.letters(),
         "rules": _plain(world.rules),
         "rewards": _plain(world.rewards),
-        "layers": {name: _layer_to_data(name, world.layers[name]) for name in LAYERS if name in world.layers},
+        "layers": {name: _layer_to_data(name, world) for name in LAYERS if name in world.layers},
         "teleports": _plain(world.teleports),
-        "run": None if run is None else msgspec.to_builtins(run, enc_hook=np.generic.item),
+        "outcomes": _outcomes_to_data(world),
+        "run": None if run is None else run.as_data(),
     }
+    for section, (defaults, keys) in _RARE.items():
+        for key in keys:
+            if data[section][key] == getattr(defaults, key):
+                del data[section][key]
     return {key: value for key, value in data.items() if value not in ("", {}, [], None)}
 
 
@@ -93,100 +96,25 @@ def _policy_cell(code: float) -> Action | dict[Action, float]:
     return next(iter(chances)) if len(chances) == 1 else chances
 
 
-def _layer_to_data(name: Layer, grid: Floats) -> Any:
-    spellers: dict[Layer, Callable[[float], object]] = {"wind": wind_text, "policy": _policy_cell}
+def _layer_to_data(name: Layer, world: World) -> Any:
+    spellers: dict[Layer, Callable[[float], object]] = {
+        "wind": wind_text,
+        "policy": _policy_cell,
+        "fence": fence_text,
+        "actions": lambda code: [action for action in world.rules.actions if action in actions_in(code)],
+    }
     spell = spellers.get(name, _plain)
-    distinct, which = np.unique(grid, return_inverse=True)
-    spelled = np.array([None if math.isnan(value) else spell(value) for value in distinct.tolist()], object)
-    return spelled[which].reshape(grid.shape).tolist()
+    distinct, which = np.unique(world.layers[name], return_inverse=True)
+    spelled = np.fromiter((None if math.isnan(value) else spell(value) for value in distinct.tolist()), object)
+    return spelled[which].reshape(world.shape).tolist()
 
 
-def world_from_data(data: Any, place: str = "") -> Opened:
-    """`place` says where the world lies inside another file, for error messages."""
-    check_format(data, {WORLD_FORMAT: WORLD_VERSION}, place)
-    return world_from_file(convert(data, WorldFile, place), place)
-
-
-def world_from_file(file: WorldFile, place: str = "") -> Opened:
-    """Checks what types alone cannot say."""
-    try:
-        cells = checked_cells(file.map, lambda row: f"map[{row}]", lambda row, column: f"map[{row}][{column}]")
-        for action in file.rules.actions:
-            if file.rules.actions.count(action) > 1:
-                fail("rules.actions", tr("{action} is listed twice", action=shown(action)))
-        grids = {name: _layer(name, file, cells) for name in LAYERS if getattr(file.layers, name) is not None}
-        layers = {name: grid for name, grid in grids.items() if not np.isnan(grid).all()}
-        world = World(cells, file.gamma, file.rules, file.rewards, layers, file.teleports, file.name, file.notes)
-        _check_teleports(world)
-    except InputError as error:
-        raise InputError(within(place, str(error))) from None
-    return Opened(world, file.run)
-
-
-def _layer(name: Layer, file: WorldFile, cells: Array) -> Floats:
-    rows = getattr(file.layers, name)
-    height, width = cells.shape
-    if len(rows) != height:
-        fail(f"layers.{name}", tr("has {count} rows, but the map has {rows}", count=len(rows), rows=height))
-    for index, row in enumerate(rows):
-        if len(row) != width:
-            cause = tr("has {count} cells, but the map's rows have {columns}", count=len(row), columns=width)
-            fail(f"layers.{name}[{index}]", cause)
-    if name == "wind":
-        return _coded(name, rows, _wind_code)
-    if name == "policy":
-        return _coded(name, rows, lambda cell: _policy_code(cell, file.rules.actions))
-    return np.array(rows, np.float64)
-
-
-def _coded(name: Layer, rows: list[list[Any]], code_of: Callable[[Any], float]) -> Floats:
-    known: dict[object, float] = {None: math.nan}
-    codes = []
-    for row, cells in enumerate(rows):
-        for column, cell in enumerate(cells):
-            key = tuple(cell.items()) if isinstance(cell, dict) else cell
-            if key not in known:
-                try:
-                    known[key] = code_of(cell)
-                except InputError as error:
-                    fail(f"layers.{name}[{row}][{column}]", str(error))
-            codes.append(known[key])
-    return np.array(codes).reshape(len(rows), -1)
-
-
-def _wind_code(text: str) -> float:
-    if not re.fullmatch(WIND_PATTERN, text.lower()):
-        raise InputError(tr("{value} is no wind; write one of ^ > v < from 1 to 9 times, or null", value=shown(text)))
-    return wind_code(WIND_LETTERS.index(text[0].lower()), len(text))
-
-
-def _policy_code(cell: PolicyCell, actions: tuple[Action, ...]) -> float:
-    chances = cell if isinstance(cell, dict) else {cell: 1.0}
-    for action in chances:
-        if action not in actions:
-            raise InputError(tr("{action} is not one of this world's rules.actions", action=shown(action)))
-    total = math.fsum(chances.values())
-    if abs(total - 1) > _SUM_TOLERANCE:
-        raise InputError(tr("the probabilities sum to {total:g}, not 1", total=total))
-    # Rounding error alone is left as it is, so that saving and opening changes nothing.
-    if abs(total - 1) > 1e-12:
-        chances = {action: chance / total for action, chance in chances.items()}
-    return policy_code(chances)
-
-
-def _check_teleports(world: World) -> None:
-    sources = set()
-    for index, teleport in enumerate(world.teleports):
-        for key, end in (("from", teleport.source), ("to", teleport.target)):
-            if not world.contains(end):
-                cause = tr("is outside the map; rows and columns count from 0")
-            elif not world.is_state[end]:
-                cause = tr("is a wall or a cliff, where a teleport cannot start or land")
-            elif key == "from" and world.ends_episode[end]:
-                cause = tr("ends the episode, so a teleport cannot start there")
-            elif key == "from" and end in sources:
-                cause = tr("already has a teleport")
-            else:
-                continue
-            fail(f"teleports[{index}].{key}", f"[{shown(end[0])}, {shown(end[1])}] {cause}")
-        sources.add(teleport.source)
+def _outcomes_to_data(world: World) -> list[dict[str, Any]]:
+    outcomes = world.outcomes
+    branches = [[_plain(chance), to and [*to], _plain(paid)] for chance, to, paid in branches_in(outcomes.rows)]
+    pairs = outcomes.rows[outcomes.firsts]
+    spans = pairwise([*outcomes.firsts.tolist(), len(outcomes)])
+    return [
+        {"from": source, "action": world.rules.actions[action], "to": branches[first:stop]}
+        for source, action, (first, stop) in zip(pairs["source"].tolist(), pairs["action"].tolist(), spans, strict=True)
+    ]

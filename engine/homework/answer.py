@@ -82,7 +82,7 @@ def _answers(block: Block, fields: list[str], layout: Layout, world: World, kind
     needed = (world.can_act & ~world.ends_episode if kind == "policy" else world.is_state).ravel()
     given = (fields[index] for index in at.flat)
     if kind == "policy":
-        if any(map(is_action, given)):
+        if any(is_action(field) or field in world.rules.actions for field in given):
             for table, first in _policies(block, fields, at[:, 0], needed, world):
                 yield Submission(kind, table, np.zeros(table.shape), first_field, layout.transposed, first)
     elif any(map(spelled_number, given)):
@@ -106,13 +106,14 @@ def _policies(
     given = [fields[index] for index in at.tolist()]
     spellings = {field: index for index, field in enumerate(dict.fromkeys(given))}
     used = {fields[index]: index for index in at[needed][::-1].tolist()}
-    numbers = {number for field in used if (number := action_number(field)) is not None} - {-1}
+    are_names = all(field in actions or is_nothing(field) for field in used)  # Names can look like numbers.
+    numbers = {number for field in used if (number := action_number(field)) is not None and not are_names} - {-1}
     firsts = [first for first in (0, 1) if all(0 <= number - first < len(actions) for number in numbers)]
     compass = uses_compass(list(used))
     for first in (firsts or [0]) if numbers else [0]:
         meanings = np.zeros((len(spellings), len(actions)))
         for field, index in spellings.items():
-            number = action_number(field)
+            number = None if are_names else action_number(field)
             if number is not None and 0 <= number - first < len(actions):
                 meanings[index, number - first] = 1
             elif named := named_actions(field, actions, compass):

@@ -1,6 +1,7 @@
 """Checks answers to one question about one world. docs/homework.md gives the rules."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -11,17 +12,19 @@ from engine.errors import InputError
 from engine.exact.iteration import Checkpoint
 from engine.files.reading import file_bytes, reading
 from engine.homework.answer import KINDS, Submission
-from engine.homework.choosing import choose, values_or_policy
+from engine.homework.choosing import Choice, choose, values_or_policy
 from engine.homework.finding import find_tables, size_limit
 from engine.homework.headings import heading_of
 from engine.homework.marking import Marks, acceptable_actions, mark, stranded
 from engine.homework.mistakes import Mistakes
 from engine.homework.reference import Question, Reference
+from engine.homework.sheet import among_all, sheet_of
 from engine.homework.sources import text_of
 from engine.homework.verdict import Greedy, Marked, Verdict
 from engine.language import tr
 from engine.mdp.bellman import best_actions
 from engine.mdp.compiled import CompiledWorld
+from engine.world.rules import Position
 from engine.world.world import World
 
 
@@ -30,25 +33,49 @@ def answer_text(path: Path | str, world: World) -> str:
         return text_of(file_bytes(path, size_limit(world)), size_limit(world))
 
 
+def chosen_table(text: str, reference: Reference, name: str = "") -> tuple[Choice, bool]:
+    """With whether it is of one holding only. `name` is the file's, which serves as the heading of a lone table."""
+
+    def chosen(sheet: World) -> Choice:
+        found = find_tables(text, sheet, reference.checkpoint)
+        if len(found.tables) == 1 and not found.tables[0].heading.subject and heading_of(name).subject in KINDS:
+            found.tables[0].heading = heading_of(name)
+        return choose(found, reference, sheet)
+
+    world = reference.mdp.world
+    if not world.items:
+        return chosen(reference.sheet), False
+    if not reference.question.taken:
+        with suppress(InputError):
+            if not (choice := chosen(reference.sheet)).readings[0].transposed:
+                return choice, False
+    choice = chosen(sheet_of(world, reference.held))
+    if any(choice.kind in table.readings for table in choice.others):
+        raise InputError(tr("there are several grids, and each may be of another holding; give one at a time"))
+    return choice, True
+
+
 class Checker:
     def __init__(self, mdp: CompiledWorld, question: Question, checkpoint: Checkpoint = lambda: None) -> None:
         """`checkpoint` is called often, and may raise to cancel."""
         if not mdp.world.is_state.any():
             raise InputError(tr("this world has no state, so there is nothing to check"))
-        self._world = mdp.world
         self._question = question
         self._checkpoint = checkpoint
         self._reference = Reference(mdp, question, checkpoint)
         self._mistakes = Mistakes(self._reference)
 
     def check(self, text: str, name: str = "") -> Verdict:
-        """`name` is the file's, which serves as the heading of a lone table."""
         reference = self._reference
-        found = find_tables(text, self._world, self._checkpoint)
-        if len(found.tables) == 1 and not found.tables[0].heading.subject and heading_of(name).subject in KINDS:
-            found.tables[0].heading = heading_of(name)
-        choice = choose(found, reference)
-        readings = choice.readings
+        choice, is_one_holding = chosen_table(text, reference, name)
+
+        def whole(answer: Submission) -> Submission:
+            if not is_one_holding:
+                return answer
+            right = reference.best if answer.kind == "policy" else reference.table(answer.kind)
+            return among_all(answer, reference.held, right)
+
+        readings = map(whole, choice.readings)
         marked = sorted(((each, mark(each, reference)) for each in readings), key=lambda pair: pair[1].cells.sum())
         answer, marks = marked[0]
         mistakes: list[str] = []
@@ -57,7 +84,7 @@ class Checker:
             explained = ((*pair, named) for pair in marked if (named := self._mistakes.matching(*pair)))
             answer, marks, mistakes = next(explained, (answer, marks, []))
             if choice.is_assumed and any(
-                not mark(each, reference).wrong.any() for each in choice.table.readings["policy"]
+                not mark(whole(each), reference).wrong.any() for each in choice.table.readings["policy"]
             ):
                 raise values_or_policy(choice.table)
         elif answer.kind == "policy" and (lost := stranded(answer.table > 0, reference)).any():
@@ -69,11 +96,13 @@ class Checker:
             mistakes.insert(0, tr("The table is transposed. It was compared with rows and columns exchanged."))
         greedy, greedy_notes = self._greedy(answer) if answer.kind == "q" else (None, [])
         notes = (*greedy_notes, *self._notes(answer, marks), *choice.sentences())
-        return Verdict(reference, answer, choice.table.line, marks, greedy, tuple(mistakes), notes)
+        if is_one_holding:
+            notes += (_holding_sentence(self._question.taken),)
+        return Verdict(reference, answer, choice.table.line, marks, greedy, tuple(mistakes), notes, is_one_holding)
 
     def check_file(self, path: Path | str) -> Marked:
         try:
-            text = answer_text(path, self._world)
+            text = answer_text(path, self._reference.sheet)
             with reading(path):
                 return Marked(str(path), self.check(text, Path(path).stem))
         except InputError as error:
@@ -81,13 +110,14 @@ class Checker:
 
     @cached_property
     def _optimum(self) -> Reference:
-        question = replace(self._question, kind=None, tolerance=None)
+        question = replace(self._question, kind=None, tolerance=None, taken=())
         reference = self._reference
         return reference if question == Question() else Reference(reference.mdp, Question(), self._checkpoint)
 
     def _greedy(self, answer: Submission) -> tuple[Greedy, list[str]]:
-        choosing = (self._world.can_act & ~self._world.ends_episode).ravel()
-        greedy = best_actions(answer.table)
+        sheet = self._reference.sheet
+        choosing = (sheet.can_act & ~sheet.ends_episode).ravel()
+        greedy = best_actions(np.where(self._reference.mdp.allowed[:-1], answer.table, -np.inf))
         best = acceptable_actions(self._optimum)
         if wrong := np.count_nonzero(choosing & ~(greedy & best).any(axis=1)):
             return "not optimal", [
@@ -112,7 +142,13 @@ class Checker:
         if by_digits and marks.wrong.any() and (marks.errors <= 1.05 * answer.rounding).all():
             yield tr("There are too few digits to tell these values apart; give more.")
         if answer.first_number is not None:
-            names = enumerate(self._world.rules.actions, answer.first_number)
+            names = enumerate(self._reference.mdp.action_names, answer.first_number)
             yield tr("Numbers were read as {actions}.", actions=", ".join(f"{n} = {name}" for n, name in names))
         if exact and exact.message:
             yield exact.message
+
+
+def _holding_sentence(taken: tuple[Position, ...]) -> str:
+    if not taken:
+        return tr("It was marked as the states with nothing taken.")
+    return tr("It was marked as the states with {items} taken.", items=" ".join(str(list(cell)) for cell in taken))

@@ -48,9 +48,9 @@ class Choice(NamedTuple):
             yield tr("Other tables were not marked: line {lines}.", lines=named)
 
 
-def choose(found: Found, reference: Reference) -> Choice:
+def choose(found: Found, reference: Reference, world: World) -> Choice:
+    """`world` is the sheet that the tables were read on."""
     question = reference.question
-    world = reference.mdp.world
     kinds = {table: _kinds_of(table, found.tables, world) for table in found.tables}
     wanted = (question.kind,) if question.kind else KINDS
     # At first only what is surely an answer; then also what its heading calls something else.

@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.files.typed import spelled_number
-from engine.world.rules import ARROW, Action
+from engine.world.rules import ARROW, MAX_ACTIONS, Action
 
 # What people put in a wall or an ending cell, and how a value that does not settle is written.
 _NOTHING = re.compile(
@@ -32,11 +32,22 @@ _DIAGONAL_LETTERS: dict[str, Action] = {
     for action, words in zip(list(_SPELLINGS)[4:8], ("ur ne", "dr se", "dl sw", "ul nw"), strict=True)
     for word in words.split()
 }
-_ACTION_WORD = re.compile("|".join([r"a_?\{?\d\}?", *map(re.escape, sorted(_MEANING, key=len, reverse=True)), "s"]))
+_ACTION_WORD = re.compile("|".join([r"a_?\{?\d\d?\}?", *map(re.escape, sorted(_MEANING, key=len, reverse=True)), "s"]))
 _BETWEEN_ACTIONS = re.compile(r"\bor\b|[\s/,+|或\ufe0f]")
 _STATE = re.compile(r"(?:s|state|状态)?[ _]?\{?(\d{1,7})\}?(?:\.0*)?:?", re.IGNORECASE)
 _POSITION = re.compile(r"r(\d{1,4})c(\d{1,4}):?", re.IGNORECASE)
 _LINE_NAME = re.compile(r"(?:r|row|y|行|第)?[ _=]?\d{1,4}行?:?", re.IGNORECASE)
+
+
+def with_numbered_actions(text: str, actions: Sequence[Action]) -> str:
+    """Each named action becomes the books' a1, a2, ..., since a name may hold anything. Numbers stay."""
+    names = {
+        name.lower(): f"a{n}" for n, name in enumerate(actions, 1) if name not in ARROW and not spelled_number(name)
+    }
+    if not names:
+        return text
+    pattern = "|".join(map(re.escape, sorted(names, key=len, reverse=True)))
+    return re.sub(rf"(?i)(?<![\w-])(?:{pattern})(?![\w-])", lambda found: names.get(found[0].lower(), found[0]), text)
 
 
 def is_nothing(field: str) -> bool:
@@ -57,7 +68,7 @@ def position_label(field: str) -> tuple[int, int] | None:
 
 
 def action_number(field: str) -> int | None:
-    return int(found[1]) if (found := re.fullmatch(r"(-1|\d)(?:[.,]0*(?:e\+00)?)?", field)) else None
+    return int(found[1]) if (found := re.fullmatch(r"(-1|[1-6]?\d)(?:[.,]0*(?:e\+00)?)?", field)) else None
 
 
 @lru_cache(maxsize=1024)
@@ -65,7 +76,7 @@ def _action_words(field: str) -> tuple[str, ...]:
     parts = _BETWEEN_ACTIONS.split(field.lower())
     words = [word for part in parts for word in _ACTION_WORD.findall(part)]
     # An ordinary word can be spelled with the actions' initials, but seldom without using one twice.
-    return tuple(words) if "".join(words) == "".join(parts) and len(set(words)) == len(words) <= 9 else ()
+    return tuple(words) if "".join(words) == "".join(parts) and len(set(words)) == len(words) <= MAX_ACTIONS else ()
 
 
 def is_action(field: str) -> bool:
@@ -74,6 +85,8 @@ def is_action(field: str) -> bool:
 
 def named_actions(field: str, actions: Sequence[Action], compass: bool = False) -> list[int] | None:
     """Indices into `actions`, or None unless it names only those. With `compass`, S is south; otherwise it is stay."""
+    if field in actions:
+        return [actions.index(field)]
     if _DIAGONAL_LETTERS.get(field.lower()) in actions:
         return [actions.index(_DIAGONAL_LETTERS[field.lower()])]
     meanings = {**_MEANING, "s": "down" if compass else "stay", **{f"a{n}": a for n, a in enumerate(actions, 1)}}

@@ -14,7 +14,7 @@ from engine.files.typed import MAX_TEXT_BYTES, bracketed, line_place, spelled_nu
 from engine.homework import blocks
 from engine.homework.answer import Reader, Submission
 from engine.homework.blocks import Block
-from engine.homework.entries import is_action
+from engine.homework.entries import is_action, with_numbered_actions
 from engine.homework.headings import Heading, heading_of
 from engine.homework.keyed import keyed
 from engine.language import tr
@@ -46,7 +46,7 @@ class Found:
 
 def size_limit(world: World) -> int:
     """Room for every number in full, or for a log of a small world's sweeps."""
-    return min(MAX_TEXT_BYTES, 1_000_000 * (1 + world.cells.size * (len(world.rules.actions) + 4) // 25_000))
+    return min(MAX_TEXT_BYTES, 1_000_000 * (1 + world.end * (len(world.rules.actions) + 4) // 25_000))
 
 
 def find_tables(text: str, world: World, checkpoint: Checkpoint) -> Found:
@@ -55,6 +55,7 @@ def find_tables(text: str, world: World, checkpoint: Checkpoint) -> Found:
     text = tidied(text).replace("≈", "=").replace("≃", "=").replace("≅", "=").replace("~=", "=")
     if text.count("\n") > (limit := _SPARE_LINES + 2 * world.cells.size * len(world.rules.actions)):
         raise InputError(tr("the text has more than {limit:,} lines, which is too many for this world", limit=limit))
+    text = with_numbered_actions(text, world.rules.actions)
     lines = text.split("\n")
     reader = Reader(world)
     tried: list[Table] = []

@@ -157,7 +157,8 @@ class Fitter:
         """The cells that a list may run through. The end state is -1."""
         world = self._world
         states = np.flatnonzero(world.is_state)
-        has_end = world.rules.reward_on == "leave" and world.ends_episode.any()
+        leaves = world.rules.reward_on == "leave" and world.ends_episode.any()
+        has_end = leaves or world.rules.coins_end or world.outcomes.rows["ends"].any()
         orders = [*([np.append(states, -1)] if has_end else []), states]
         return orders + [
             cells for cells in (np.arange(world.cells.size), np.flatnonzero(world.can_act)) if len(cells) != len(states)

@@ -30,13 +30,15 @@ class Marks(NamedTuple):
 
 def errors_of(answer: Submission, expected: Floats, reference: Reference) -> Floats:
     """Infinite where a number is missing. An ending cell may be left blank."""
-    world = reference.mdp.world
+    world = reference.sheet
     given = answer.table
     with np.errstate(invalid="ignore", over="ignore"):
         errors: Floats = np.abs(given - expected)
     errors[np.isnan(errors)] = np.inf
     blank_is_right = np.isnan(expected) | ~world.can_act.reshape(-1, 1)
     errors[(given == expected) | (np.isnan(given) & blank_is_right) | ~world.is_state.reshape(-1, 1)] = 0.0
+    if answer.kind == "q":
+        errors[~reference.mdp.allowed[:-1]] = 0.0  # Programs put all sorts of things outside A(s).
     return errors
 
 
@@ -66,7 +68,7 @@ def mark(answer: Submission, reference: Reference) -> Marks:
     with np.errstate(invalid="ignore", over="ignore"):
         change = np.abs(reference.backed_up(answer.table, answer.kind) - answer.table)
     restless = change > reference.threshold + allowed + allowed.max()
-    ending = ~reference.mdp.world.can_act.reshape(-1, 1)
+    ending = ~reference.sheet.can_act.reshape(-1, 1)
     if far.any() or not (restless & ~ending).any():
         return Marks(far | (wrong & ending), errors, at_worst + unsettled, unsettled=True)
     return Marks(wrong & restless if (wrong & restless).any() else wrong, errors, at_worst)
@@ -81,7 +83,7 @@ def acceptable_actions(reference: Reference) -> Mask:
         # Far from the goal every loss is tiny, so there it must also be less than half of a wasted step's.
         size = np.nan_to_num(abs(reference.values[:-1, None]), posinf=0.0)
         slack = np.minimum(2 * ACCURACY, size * ((1 - gamma) / 2 if gamma < 1 else _NOISE))
-    return reference.best | (_losses(reference) <= slack)
+    return (reference.best | (_losses(reference) <= slack)) & reference.mdp.allowed[:-1]
 
 
 def _losses(reference: Reference) -> Floats:
@@ -92,7 +94,7 @@ def _losses(reference: Reference) -> Floats:
 
 
 def _mark_policy(chosen: Mask, reference: Reference) -> Marks:
-    world = reference.mdp.world
+    world = reference.sheet
     choosing = (world.can_act & ~world.ends_episode).reshape(-1, 1)
     missing = choosing & ~chosen.any(axis=1, keepdims=True)
     errors = np.where(missing, np.inf, np.where(choosing & chosen, _losses(reference), 0.0))
@@ -106,8 +108,8 @@ def stranded(chosen: Mask, reference: Reference) -> Mask:
     nowhere = np.zeros(len(chosen), np.bool_)
     if exact is None or mdp.model.gamma < 1 or question.painted or question.epsilon:
         return nowhere
-    chosen = np.vstack([chosen, chosen[:1]])
-    chosen[~chosen.any(axis=1)] = True
+    chosen = np.vstack([chosen, chosen[:1]]) & mdp.allowed
+    chosen |= mdp.allowed & ~chosen.any(axis=1, keepdims=True)
     acting = mdp.model.acting
     if chosen[acting, exact.policy[acting]].all() or (chosen[acting] & ~acceptable_actions(reference)[acting]).any():
         return nowhere

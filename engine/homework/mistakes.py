@@ -32,6 +32,7 @@ class Mistakes:
         self._question = reference.question
         self._mdp = reference.mdp
         self._world = reference.mdp.world
+        self._sheet = reference.sheet
         self._others: dict[object, Reference] = {}
 
     def matching(self, answer: Submission, marks: Marks) -> list[str]:
@@ -53,11 +54,11 @@ class Mistakes:
         return not mark(answer, reference).wrong.any()
 
     def _of_endings(self, answer: Submission, marks: Marks) -> Iterator[str]:
-        if not (marks.cells & self._world.can_act.ravel()).any():
+        if not (marks.cells & self._sheet.can_act.ravel()).any():
             yield tr("Only cells that end the episode differ. They are worth 0: their reward is paid on the way in.")
 
     def _of_layout(self, answer: Submission) -> Iterator[str]:
-        world = self._world
+        world = self._sheet
         cells = np.arange(world.cells.size).reshape(world.shape)
         turned = tr("The table is transposed: it is right with rows and columns exchanged.")
         # The table's k-th entry belongs to the k-th of these cells.
@@ -83,9 +84,10 @@ class Mistakes:
 
         reference = self._reference
         actions = self._world.rules.actions
-        acting = self._world.can_act.ravel()
+        acting = self._sheet.can_act.ravel()
         if answer.kind == "q":
-            given, right = np.nan_to_num(answer.table[acting]), np.nan_to_num(reference.table("q")[acting])
+            tables = answer.table[acting], reference.table("q")[acting]
+            given, right = (np.nan_to_num(table, neginf=0.0) for table in tables)
             gaps = [np.abs(column[:, None] / 2 - right / 2).max(axis=0, initial=0.0) for column in given.T]
             misfit = np.minimum(gaps, 1e100)
         elif answer.first_number is not None:
@@ -153,7 +155,9 @@ class Mistakes:
 
         def residual(gamma: float) -> float:
             q = rewards(model) + gamma * future
-            return float(np.square((q if answer.kind == "q" else reference.value_of(q)[:, None]) - table).sum())
+            if answer.kind == "q":
+                return float(np.square(q - table).sum(where=self._mdp.allowed))
+            return float(np.square(reference.value_of(q)[:, None] - table).sum())
 
         return sorted([*(percent / 100 for percent in range(1, 100)), 0.995, 0.999], key=residual)[:2]
 

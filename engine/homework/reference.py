@@ -14,11 +14,14 @@ from engine.exact.policy import tied_actions
 from engine.exact.solver import Solution, evaluate, solve
 from engine.exact.tables import exploring, following
 from engine.files.tables import Kind
+from engine.homework.sheet import sheet_of
 from engine.jit.kernels import kernel
 from engine.language import tr
 from engine.mdp.bellman import action_values, best_lookahead
 from engine.mdp.compiled import CompiledWorld
 from engine.mdp.model import Model
+from engine.world.rules import Position
+from engine.world.world import World
 
 MAX_SWEEPS = 100_000
 # The loosest stopping threshold that counts as ordinary. It is Zhao's.
@@ -35,6 +38,7 @@ class Question:
     in_place: bool = False
     epsilon: float = 0.0
     tolerance: float | None = None  # None: by the digits given, and an ordinary stopping threshold
+    taken: tuple[Position, ...] = ()  # by the states of a table that has the map's shape
 
     def __post_init__(self) -> None:
         if self.in_place and self.sweeps is None:
@@ -67,6 +71,15 @@ class Reference:
 
     def __init__(self, mdp: CompiledWorld, question: Question, checkpoint: Checkpoint) -> None:
         self.mdp, self.question, self.checkpoint = mdp, question, checkpoint
+
+    @cached_property
+    def sheet(self) -> World:
+        """It has a cell for each row of an answer's table."""
+        return sheet_of(self.mdp.world)
+
+    @property
+    def held(self) -> int:
+        return self.mdp.world.items.holding(self.question.taken)
 
     @cached_property
     def _policy(self) -> Floats:
@@ -153,7 +166,9 @@ class Reference:
         epsilon = self.question.epsilon
         if self.question.painted:
             return np.asarray((self._policy * np.where(self._policy > 0, q, 0.0)).sum(axis=1))
-        return np.asarray((1 - epsilon) * q.max(axis=1) + epsilon * q.mean(axis=1) if epsilon else q.max(axis=1))
+        allowed = self.mdp.allowed
+        best = q.max(axis=1, where=allowed, initial=-np.inf)
+        return np.asarray((1 - epsilon) * best + epsilon * q.mean(axis=1, where=allowed) if epsilon else best)
 
     def search(self, in_place: bool) -> Iterator[tuple[int, Floats, float]]:
         """Each sweep's number, values and largest change, for as long as a search can afford."""

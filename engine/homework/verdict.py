@@ -14,8 +14,9 @@ from engine.files.tables import Kind, as_cell_text, csv_text
 from engine.homework.answer import Submission
 from engine.homework.marking import Marks
 from engine.homework.reference import Reference
+from engine.homework.sheet import sheet_of
 from engine.language import later, tr
-from engine.world.rules import ARROW, Action, Position
+from engine.world.rules import Action, Position, symbols
 from engine.world.world import World
 
 # "tied": optimal only if the table's ties are broken the right way.
@@ -35,6 +36,7 @@ CSV_COLUMNS = ("file", "result", "table", "wrong_cells", "cells", "largest_error
 
 
 class Difference(NamedTuple):
+    state: int
     position: Position
     action: Action | None  # in a table of Q
     given: str
@@ -50,6 +52,7 @@ class Verdict:
     greedy: Greedy | None  # of a table of Q
     mistakes: tuple[str, ...]
     notes: tuple[str, ...]
+    is_one_holding: bool = False  # The answer gave no others.
 
     @property
     def world(self) -> World:
@@ -60,9 +63,18 @@ class Verdict:
         return self.answer.kind
 
     @property
+    def held(self) -> int:
+        """The holding to show."""
+        return self.reference.held if self.is_one_holding else self.world.held_in(self.worst)
+
+    @property
     def wrong(self) -> Mask:
-        """In the map's shape."""
-        return self.marks.cells.reshape(self.world.shape)
+        """In the map's shape, for the holding to show."""
+        return self.reference.mdp.space.grid(self.marks.cells, self.held)
+
+    @property
+    def wrong_count(self) -> int:
+        return int(self.marks.cells.sum())
 
     @property
     def is_right(self) -> bool:
@@ -70,7 +82,7 @@ class Verdict:
 
     @property
     def cells(self) -> int:
-        world = self.world
+        world = sheet_of(self.world, self.held) if self.is_one_holding else self.reference.sheet
         return int(np.count_nonzero(world.can_act & ~world.ends_episode if self.kind == "policy" else world.is_state))
 
     @property
@@ -78,8 +90,9 @@ class Verdict:
         return float(self.marks.errors.max())
 
     @property
-    def worst(self) -> Position:
-        return self.world.position(int(self.marks.errors.max(axis=1).argmax()))
+    def worst(self) -> int:
+        """The state with the largest error."""
+        return int(self.marks.errors.max(axis=1).argmax())
 
     @property
     def headline(self) -> str:
@@ -87,9 +100,7 @@ class Verdict:
             return tr(_RIGHT[self.kind], subject=self.reference.question.subject)
         if not self.marks.wrong.any():
             return tr("Not right as it stands.")
-        return tr(
-            _WRONG[self.kind], subject=self.reference.question.subject, wrong=int(self.wrong.sum()), cells=self.cells
-        )
+        return tr(_WRONG[self.kind], subject=self.reference.question.subject, wrong=self.wrong_count, cells=self.cells)
 
     def error_sentence(self, where: str) -> str:
         """`where` names the worst cell: the window and the command line count differently."""
@@ -110,7 +121,7 @@ class Verdict:
     def differences(self, most: int | None = None) -> list[Difference]:
         """For each wrong cell its worst entry, the largest errors first."""
         errors = np.where(self.marks.wrong, self.marks.errors, -1.0)
-        cells = np.argsort(-errors.max(axis=1), kind="stable")[: int(self.wrong.sum())][:most]
+        cells = np.argsort(-errors.max(axis=1), kind="stable")[: self.wrong_count][:most]
         return [self._difference(cell, int(errors[cell].argmax())) for cell in cells.tolist()]
 
     def _difference(self, cell: int, entry: int) -> Difference:
@@ -120,9 +131,10 @@ class Verdict:
         given = self.answer.table[cell]
         expected = right[cell]
         if self.kind == "policy":
-            given_arrows, best = ("".join(ARROW[a] for a in compress(actions, row)) for row in (given, expected))
-            return Difference(position, None, given_arrows or tr("nothing"), best)
+            given_arrows, best = (symbols(compress(actions, row)) for row in (given, expected))
+            return Difference(cell, position, None, given_arrows or tr("nothing"), best)
         return Difference(
+            cell,
             position,
             actions[entry] if self.kind == "q" else None,
             tr("nothing") if np.isnan(given[entry]) else f"{given[entry]:z.7g}",
@@ -156,9 +168,9 @@ def _csv_row(file: Marked) -> list[object]:
     verdict = file.verdict
     if verdict is None:
         return [name, file.result, "", "", "", "", "", as_cell_text(file.problem)]
-    counts = int(verdict.wrong.sum()), verdict.cells, f"{verdict.largest_error:.6g}"
+    counts = verdict.wrong_count, verdict.cells, f"{verdict.largest_error:.6g}"
     remarks = " ".join([*verdict.mistakes, *verdict.notes])
-    return [name, file.result, verdict.kind, *counts, verdict.greedy or "", remarks]
+    return [name, file.result, verdict.kind, *counts, verdict.greedy or "", as_cell_text(remarks)]
 
 
 def tally(files: Iterable[Marked]) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Annotated, NamedTuple
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, structs
 
 from engine.algorithms.catalogue import find
 from engine.algorithms.core.records import Unit
@@ -54,10 +54,10 @@ class Scene:
     def is_set_up_as(self, world: World, run: SavedRun) -> bool:
         """`run` spells out every setting."""
         settings = resolve(find(self.run.algorithm).settings, self.run.settings)
-        return run == SavedRun(self.run.algorithm, settings, self.run.seed) and world.acts_as(self.world)
+        return run == structs.replace(self.run, settings=settings) and world.acts_as(self.world)
 
     def played(self) -> Run:
-        run = Run(self.world, self.run.algorithm, self.run.settings, self.run.seed)
+        run = Run(self.world, self.run.algorithm, self.run.settings, self.run.seed, table=self.run.table)
         if self.at.count:
             run.advance_until(until_count(self.at.unit, self.at.count))
         return run

@@ -15,7 +15,8 @@ from engine.files.diagnosis import fail, shown, within
 from engine.files.examples import example
 from engine.files.opened import SavedRun
 from engine.files.reading import check_size, convert, file_bytes, read_json, reading
-from engine.files.world_file import as_bytes, readable_json, world_from_data, world_to_data
+from engine.files.world_file import as_bytes, readable_json, world_to_data
+from engine.files.world_reading import world_from_data
 from engine.language import LANGUAGES, tr
 from engine.lessons.lesson import MAX_PAGES, MAX_TEXT, Lesson, Moment, Page, Scene, Steps, Text
 from engine.view import View
@@ -162,11 +163,16 @@ def _page_data(page: Page) -> dict[str, Any]:
     data["steps"] = msgspec.to_builtins(page.steps) if page.steps.count else None
     data["comparison"] = page.comparison
     data = {key: value for key, value in data.items() if value}
+    reveal = _scene_data(page.reveal) if page.reveal else scene
+    for key in ("taken", "side_by_side"):
+        if scene["view"][key] == reveal["view"][key] == getattr(View(), key):
+            del scene["view"][key]
+            reveal["view"].pop(key, None)
     if page.reveal:
-        data["reveal"] = {key: value for key, value in _scene_data(page.reveal).items() if value != scene[key]}
+        data["reveal"] = {key: value for key, value in reveal.items() if value != scene[key]}
     return data
 
 
 def _scene_data(scene: Scene) -> dict[str, Any]:
-    parts = {"run": scene.run, "at": scene.at, "view": scene.view}
+    parts = {"run": scene.run.as_data(), "at": scene.at, "view": scene.view}
     return {"world": world_to_data(scene.world), **msgspec.to_builtins(parts)}

@@ -1,59 +1,35 @@
-"""World -> outcome table. The dynamics are written here and nowhere else; docs/worlds.md states them in words."""
+"""World -> outcome table. It lays the world out for `dynamics`, and keeps to the limits."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from engine.arrays import Array, Floats, Ints, Mask
+from engine.arrays import Array, Floats, Ints, Mask, as_flags
 from engine.errors import InputError
-from engine.jit.kernels import kernel
 from engine.language import tr
 from engine.mdp.compiled import CompiledWorld
-from engine.mdp.model import BUMP, CLIFF, GUST, SLIP, TELEPORT, Model
+from engine.mdp.dynamics import Own, Scene, fill
+from engine.mdp.model import Model
 from engine.mdp.space import StateSpace
 from engine.world.rules import OFFSET, OFFSETS, Rules
-from engine.world.world import Cell, World
+from engine.world.world import World
 
 # 21 bytes each.
 MAX_OUTCOMES = 40_000_000
-
-_WALL = Cell.WALL.value
-_CLIFF = Cell.CLIFF.value
-_OFFSETS = np.array(OFFSETS)
-
-
-class _Scene(NamedTuple):
-    """A world as flat arrays, by cell."""
-
-    rows: int
-    columns: int
-    cells: Array
-    ends: Mask
-    reward: Floats
-    noise: Floats
-    slip: Floats
-    wind: Array  # the layer's code; 0 for none
-    teleport_to: Ints  # -1 for none
-    teleport_reward: Floats
-    cliff_to: int  # -1: back where it was
-    boundary_reward: float  # NaN for none
-    wall_reward: float
-    pays_on_leaving: bool
-    bump_adds: bool
-    gusty: bool
-    # For each action, the moves that may happen (the intended one first) and each one's share of the slip.
-    move_count: Ints
-    moves: Ints
-    shares: Floats
+# These two count every cell with every holding, walls too, because tables do.
+MAX_STATES = 2_000_000
+MAX_PAIRS = 20_000_000
 
 
 def compile_world(world: World) -> CompiledWorld:
-    if not world.is_state.any():
+    _check_size(world)
+    space = StateSpace(world.shape, world.items.positions)
+    is_state = np.concatenate([*(world.states_with(held).ravel() for held in range(space.layers)), [False]])
+    if not is_state.any():
         raise InputError(tr("map: every cell is a wall or a cliff, so there is nothing to solve"))
     scene = _scene(world)
     actions = len(world.rules.actions)
-    space = StateSpace(world.shape)
-    can_act = space.by_state(world.can_act, at_end=False)
+    can_act = space.by_state(world.can_act, at_end=False) & is_state
     pairs = len(can_act) * actions
     blank = Model(
         gamma=float(world.gamma),
@@ -64,28 +40,56 @@ def compile_world(world: World) -> CompiledWorld:
         can_act=can_act,
         acting=np.flatnonzero(can_act),
         starts=np.flatnonzero(world.begins_episode),
-        allowed=np.empty((0, actions), bool),
+        allowed=_allowed(world, space, can_act),
     )
-    count = _fill(scene, blank)  # With no room to write in, it only counts.
+    count = fill(scene, blank)  # With no room to write in, it only counts.
     if count > MAX_OUTCOMES:
         raise InputError(
             tr(
                 "rules: this world has {count:,} outcomes and the limit is {limit:,}; "
-                "use a smaller map, or fewer actions, slips, gusts or noisy rewards",
+                "use a smaller map, or fewer items, actions, slips, gusts or noisy rewards",
                 count=count,
                 limit=MAX_OUTCOMES,
             )
         )
     model = blank._replace(**_outcome_arrays(count))
-    _fill(scene, model)
+    fill(scene, model)
     return CompiledWorld(
         model=model,
         space=space,
         action_names=world.rules.actions,
-        is_goal=space.by_state(world.is_goal, at_end=False),
+        is_goal=space.by_state(world.is_goal, at_end=False) & is_state,
         goal_ends=world.rules.goal_ends,
         world=world,
+        is_state=is_state,
     )
+
+
+def _check_size(world: World) -> None:
+    states = world.end
+    actions = len(world.rules.actions)
+    most = min(MAX_STATES, MAX_PAIRS // actions)
+    if states <= most:
+        return
+    size = tr(
+        "map: its cells and holdings make {states:,} states, and with {actions} actions the limit is {limit:,}",
+        states=states,
+        actions=actions,
+        limit=most,
+    )
+    if world.cells.size > most:
+        raise InputError(tr("{size}; use a smaller map, or fewer actions", size=size))
+    extra = len(world.items) - ((most // world.cells.size).bit_length() - 1)
+    raise InputError(tr("{size}; remove {extra} of the coins and keys, or use a smaller map", size=size, extra=extra))
+
+
+def _allowed(world: World, space: StateSpace, can_act: Mask) -> Mask:
+    actions = len(world.rules.actions)
+    if world.has_action_sets:
+        allowed = space.by_state(as_flags(world.action_sets, actions), at_end=True) | ~can_act[:, None]
+        if not allowed.all():
+            return allowed
+    return np.empty((0, actions), bool)
 
 
 def _outcome_arrays(count: int) -> dict[str, Any]:
@@ -93,31 +97,58 @@ def _outcome_arrays(count: int) -> dict[str, Any]:
     return {name: np.empty(count, kind) for name, kind in types.items()}
 
 
-def _scene(world: World) -> _Scene:
+def _scene(world: World) -> Scene:
     teleport_to = np.full(world.cells.size, -1)
     teleport_reward = np.zeros(world.cells.size)
     for teleport in world.teleports:
         teleport_to[world.index(teleport.source)] = world.index(teleport.target)
         teleport_reward[world.index(teleport.source)] = teleport.reward
     rules, rewards = world.rules, world.rewards
-    return _Scene(
-        world.shape[0],
-        world.shape[1],
-        world.cells.flatten(),
-        world.ends_episode.flatten(),
-        world.cell_rewards().ravel(),
-        world.layer_or("noise", 0.0).ravel(),
-        world.layer_or("slip", float(rules.slip)).ravel(),
-        world.layer_or("wind", 0.0).astype(np.uint8).ravel(),
-        teleport_to,
-        teleport_reward,
-        int(world.is_start.argmax()) if world.is_start.any() else -1,
-        np.nan if rewards.boundary is None else float(rewards.boundary),
-        np.nan if rewards.wall is None else float(rewards.wall),
-        rules.reward_on == "leave",
-        rules.bump_adds,
-        rules.gusty,
-        *_slip_tables(rules),
+    items = world.items
+    move_count, moves, shares = _slip_tables(rules)
+    return Scene(
+        rows=world.shape[0],
+        columns=world.shape[1],
+        cells=world.cells.flatten(),
+        ends=world.ends_episode.flatten(),
+        reward=world.cell_rewards().ravel(),
+        noise=world.layer_or("noise", 0.0).ravel(),
+        slip=world.layer_or("slip", float(rules.slip)).ravel(),
+        wind=world.layer_or("wind", 0.0).astype(np.uint8).ravel(),
+        fences=world.fenced_sides.ravel() if "fence" in world.layers else np.empty(0, np.uint8),
+        teleport_to=teleport_to,
+        teleport_reward=teleport_reward,
+        cliff_to=int(world.is_start.argmax()) if world.is_start.any() else -1,
+        boundary_reward=np.nan if rewards.boundary is None else float(rewards.boundary),
+        wall_reward=np.nan if rewards.wall is None else float(rewards.wall),
+        pays_on_leaving=rules.reward_on == "leave",
+        bump_adds=rules.bump_adds,
+        gusty=rules.gusty,
+        wrap=rules.wrap,
+        move_count=move_count,
+        moves=moves,
+        shares=shares,
+        own=_own(world),
+        items=np.array([world.index(each) for each in items.positions], np.int64),
+        keys=items.keys,
+        ending_coins=items.ending,
+        coin_reward=float(rewards.coin),
+        key_reward=float(rewards.key),
+    )
+
+
+def _own(world: World) -> Own:
+    def cells(positions: Array) -> Ints:
+        return positions[:, 0].astype(np.int64) * world.shape[1] + positions[:, 1]
+
+    rows = world.outcomes.rows
+    actions = len(world.rules.actions)
+    pairs = cells(rows["source"]) * actions + rows["action"]
+    return Own(
+        first=pairs.searchsorted(np.arange(world.cells.size * actions + 1 if len(rows) else 0)).astype(np.int64),
+        probability=rows["probability"].copy(),
+        landing=np.where(rows["ends"], -1, cells(rows["target"])),
+        reward=rows["reward"].copy(),
     )
 
 
@@ -125,8 +156,10 @@ def _slip_tables(rules: Rules) -> tuple[Ints, Ints, Floats]:
     count = np.zeros(len(rules.actions), np.int64)
     moves = np.zeros((len(rules.actions), len(OFFSETS), 2), np.int64)
     shares = np.zeros(moves.shape[:2])
-    all_moves = [OFFSET[action] for action in rules.actions if action != "stay"]
+    all_moves = [OFFSET[action] for action in rules.moves if action != "stay"]
     for index, action in enumerate(rules.actions):
+        if action not in OFFSET:
+            continue
         down, right = intended = OFFSET[action]
         others = [move for move in all_moves if move != intended]
         results = {"sideways": [(right, -down), (-right, down)], "other": others, "any": all_moves}[rules.slip_to]
@@ -137,83 +170,3 @@ def _slip_tables(rules: Rules) -> tuple[Ints, Ints, Floats]:
         moves[index, : len(possible)] = possible
         shares[index, : len(possible)] = [results.count(move) / len(results) for move in possible]
     return count, moves, shares
-
-
-@kernel
-def _fill(scene: _Scene, model: Model) -> int:
-    """Writes the outcomes that `model` has room for, and returns how many there are."""
-    count = 0
-    for cell in range(scene.rows * scene.columns):
-        row, column = divmod(cell, scene.columns)
-        wind_direction, wind = divmod(int(scene.wind[cell]), 10)
-        gusts = 3 if scene.gusty and wind > 0 else 1
-        jumps = scene.ends[cell] or scene.teleport_to[cell] >= 0
-        for action in range(model.actions):
-            pair = cell * model.actions + action
-            mean = 0.0
-            ways = 0 if not model.can_act[cell] else 1 if jumps else scene.move_count[action] * gusts
-            for way in range(ways):
-                if scene.ends[cell]:
-                    chance = 1.0
-                    landing = scene.rows * scene.columns
-                    event = 0
-                    reward = scene.reward[cell]
-                    noise = scene.noise[cell]
-                elif jumps:
-                    chance = 1.0
-                    landing = scene.teleport_to[cell]
-                    event = TELEPORT
-                    reward = scene.teleport_reward[cell]
-                    noise = 0.0
-                else:
-                    move, gust = (way // 3, way % 3 - 1) if gusts == 3 else (way, 0)
-                    slip = scene.slip[cell]
-                    share = scene.shares[action, move]
-                    chance = (slip * share if move else 1 - slip * (1 - share)) / gusts
-                    down = scene.moves[action, move, 0] + _OFFSETS[wind_direction, 0] * (wind + gust)
-                    right = scene.moves[action, move, 1] + _OFFSETS[wind_direction, 1] * (wind + gust)
-                    landing, reward, noise, event = _travel(scene, row, column, down, right)
-                    event |= (SLIP if move else 0) | (GUST if gust else 0)
-                mean += chance * reward
-                halves = 0 if chance == 0 else 2 if noise > 0 else 1
-                for half in range(halves):
-                    if count < len(model.next):
-                        model.probability[count] = chance / halves
-                        model.next[count] = landing
-                        model.reward[count] = reward + (noise if half else -noise)
-                        model.event[count] = event
-                    count += 1
-            model.mean_reward[pair] = mean
-            model.first[pair + 1] = count
-    for pair in range(scene.rows * scene.columns * model.actions, len(model.mean_reward)):
-        model.first[pair + 1] = count
-    return count
-
-
-def _travel(scene: _Scene, row: int, column: int, down: int, right: int) -> tuple[int, float, float, int]:
-    """Where a push of (down, right) ends, the reward, its noise, and what happened."""
-    origin = here = row * scene.columns + column
-    rows_left = min(max(down, -row), scene.rows - 1 - row)
-    columns_left = min(max(right, -column), scene.columns - 1 - column)
-    bump_reward = scene.wall_reward if rows_left or columns_left else scene.boundary_reward
-    while rows_left or columns_left:
-        step_down, step_right = min(max(rows_left, -1), 1), min(max(columns_left, -1), 1)
-        ahead = here + step_down * scene.columns + step_right
-        if scene.cells[ahead] == _WALL:
-            break
-        here = ahead
-        rows_left -= step_down
-        columns_left -= step_right
-
-    if scene.cells[here] == _CLIFF:
-        return scene.cliff_to if scene.cliff_to >= 0 else origin, scene.reward[here], scene.noise[here], CLIFF
-    payer = origin if scene.pays_on_leaving else here
-    reward = scene.reward[payer]
-    noise = scene.noise[payer]
-    if here != origin or not (down or right):
-        return here, reward, noise, 0
-    if np.isnan(bump_reward):
-        return here, reward, noise, BUMP
-    if scene.bump_adds:
-        return here, reward + bump_reward, noise, BUMP
-    return here, bump_reward, 0.0, BUMP

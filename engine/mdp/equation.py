@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,11 +18,12 @@ class Term(NamedTuple):
     next: Position | None  # None: the end state
     reward: float
     next_value: float
+    next_state: int
 
 
 @dataclass(frozen=True)
 class ActionTerms:
-    action: Any
+    action: str
     terms: tuple[Term, ...]
     immediate: float  # Σ p r
     future: float  # γ Σ p v(s′)
@@ -37,6 +38,7 @@ class ActionTerms:
 class Equation:
     """π-weighted if its actions have chances, otherwise the optimality equation. An absorbing cell has no actions."""
 
+    state: int
     cell: Position
     gamma: float
     actions: tuple[ActionTerms, ...]
@@ -72,7 +74,7 @@ def equation(mdp: MDP, values: Floats | Mapping[int, float], state: int, policy:
     actions = []
     for action in np.flatnonzero(mdp.allowed[state] & mdp.model.can_act[state]).tolist():
         terms = tuple(
-            Term(chance, mdp.space.position(to), reward, float(values[to]))
+            Term(chance, mdp.space.position(to), reward, float(values[to]), to)
             for chance, to, reward in mdp.outcomes(state, action)
         )
         actions.append(
@@ -86,4 +88,4 @@ def equation(mdp: MDP, values: Floats | Mapping[int, float], state: int, policy:
         )
     cell = mdp.space.position(state)
     assert cell
-    return Equation(cell, gamma, tuple(actions))
+    return Equation(int(state), cell, gamma, tuple(actions))

@@ -18,6 +18,7 @@ GUST = 2
 BUMP = 4
 CLIFF = 8
 TELEPORT = 16
+ITEM = 32
 
 
 class Model(NamedTuple):

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Array, Floats, Ints
+from engine.arrays import Array, Floats, Ints, as_flags
+from engine.language import tr
 
 
 @dataclass(frozen=True)
@@ -15,7 +16,11 @@ class StateSpace:
     """
 
     shape: tuple[int, int]
-    layers: int = 1
+    items: tuple[tuple[int, int], ...] = ()  # where each lies; a layer has a bit for each
+
+    @property
+    def layers(self) -> int:
+        return 1 << len(self.items)
 
     @property
     def cells(self) -> int:
@@ -34,16 +39,28 @@ class StateSpace:
 
     def name(self, state: int) -> str:
         """For a message: its cell, as files give it."""
-        return str(list(self.position(state) or ()))
+        cell = str(list(self.position(state) or ()))
+        taken = [str(list(each)) for bit, each in enumerate(self.items) if state // self.cells >> bit & 1]
+        return tr("{cell} with {items} taken", cell=cell, items=" ".join(taken)) if taken else cell
 
     def positions(self, states: Ints) -> Ints:
         """[row or column, state], with -1 for the end state."""
         return np.where(states == self.end, -1, np.divmod(states.astype(np.int64) % self.cells, self.shape[1]))
 
     def coordinates(self) -> Floats:
-        """By state: its row and its column, scaled to lie between -1 and 1."""
-        places = np.divmod(np.arange(self.end + 1) % self.cells, self.shape[1])
-        return np.column_stack([2 * (place + 0.5) / size - 1 for place, size in zip(places, self.shape, strict=True)])
+        """By state: its row, its column and whether each item is taken, scaled to lie between -1 and 1."""
+        layers, cells = np.divmod(np.arange(self.end + 1), self.cells)
+        places = zip(np.divmod(cells, self.shape[1]), self.shape, strict=True)
+        taken = as_flags(layers, len(self.items)) * 2.0 - 1 if self.items else np.empty((len(cells), 0))
+        return np.column_stack([*(2 * (place + 0.5) / size - 1 for place, size in places), taken])
+
+    def nearest_in(self, other: StateSpace) -> Ints:
+        """For each state, the other's state in the same cell that holds the same of the items that both have."""
+        layers = np.zeros(self.layers, np.int64)
+        for bit, item in enumerate(self.items):
+            if item in other.items:
+                layers |= (np.arange(self.layers) >> bit & 1) << other.items.index(item)
+        return np.append(layers[:, None] * self.cells + np.arange(self.cells), other.end)
 
     def grid(self, table: Array, layer: int = 0) -> Array:
         """One layer of a table by state, in the map's shape."""

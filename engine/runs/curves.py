@@ -13,6 +13,7 @@ from engine.algorithms.core.targets import OPTIMUM, ExactTables, Target
 from engine.arrays import Array, Floats, Mask
 from engine.mdp.bellman import best_actions
 from engine.mdp.compiled import CompiledWorld
+from engine.mdp.space import StateSpace
 from engine.runs import measures
 from engine.runs.history import RecordedRun
 from engine.runs.run import Run
@@ -77,6 +78,7 @@ class CurveRecorder:
         self._values: list[Array | dict[int, float]] = []
         self._episodes: Episodes | None = None
         self._policy: Mask | None = None
+        self._space: StateSpace | None = None  # that the policy and the values are laid out in
         self._unanswered: list[tuple[int, Target, Tables]] = []
         self._since = 0
         self._allowance = _FREE_SECONDS
@@ -103,6 +105,9 @@ class CurveRecorder:
         self._policy = self._policy if kept == len(self._points) else None
         self._points = self._points[:kept]
         self._values = self._values[:kept]
+        if self._space not in (None, run.mdp.space):
+            self._policy = None
+            self._values = [{}] * kept
         self._series = None
         self._since = run.count(run.algorithm.axis)
         self.is_fresh = True
@@ -129,6 +134,7 @@ class CurveRecorder:
             return
         started = time.thread_time()
         tables = run.tables()
+        self._space = run.mdp.space
         point = np.full(1, np.nan, POINT)
         point["ticks"] = ticks
         point["x"] = x
@@ -184,7 +190,7 @@ class CurveRecorder:
         if len(values) <= CELLS_REMEMBERED + 1:
             self._values.append(values.astype(np.float32))
         else:
-            self._values.append({} if self.watched is None else {self.watched: values[self.watched]})
+            self._values.append({} if self.watched is None else {self.watched: _value_at(values, self.watched)})
 
     def series(self, run: RecordedRun) -> Series:
         """The same object for as long as nothing changes, so that the plots can skip it."""
@@ -194,6 +200,12 @@ class CurveRecorder:
         cell = self.watched
         if self._series is None or self._series[0] != cell:
             kept = self._values if cell is not None else []
-            values = [each.get(cell, np.nan) if isinstance(each, dict) else each[cell] for each in kept]  # type: ignore[arg-type]
+            values = [_value_at(each, cell or 0) for each in kept]
             self._series = cell, Series(self._points, np.array(values, float), self._episodes)
         return self._series[1]
+
+
+def _value_at(values: Array | dict[int, float], state: int) -> float:
+    if isinstance(values, dict):
+        return values.get(state, np.nan)
+    return float(values[state]) if state < len(values) else np.nan  # A rewound world can have more states.

@@ -41,9 +41,9 @@ class Drive:
         self.moves = self.moves[:0]
 
     def take(self, action: int) -> None:
-        """After the episode has ended, any action begins the next one."""
+        """After the episode has ended, any action begins the next one. One outside A(s) does nothing."""
         if action == NEW_EPISODE or self.is_over:
             self._begin()
-        else:
+        elif self.run.mdp.allowed[self.run.clock.s, action]:
             self.run.drive(action)
             self.moves = np.append(self.moves, newest(self.run.state.moves, self.run.count("steps"), 1))

@@ -16,7 +16,7 @@ from engine.algorithms.core.records import NEVER, Unit, Until
 from engine.algorithms.core.settings import Settings
 from engine.mdp.compiled import CompiledWorld
 from engine.mdp.compiler import compile_world
-from engine.runs.run import Run, until_count
+from engine.runs.run import Run, StartingTable, until_count
 from engine.world.patch import Patch
 from engine.world.world import World
 
@@ -75,8 +75,9 @@ class RecordedRun(Run):
         settings: Mapping[str, object] | None = None,
         seed: int = 0,
         checkpoint: Callable[[], None] | None = None,
+        table: StartingTable | None = None,
     ) -> None:
-        super().__init__(world, algorithm, settings, seed, checkpoint)
+        super().__init__(world, algorithm, settings, seed, checkpoint, table)
         self.events: list[Event] = []
         self.furthest = self.counts()
         self._events_done = self._event_bytes = 0
@@ -218,7 +219,7 @@ class RecordedRun(Run):
 
     def _restore(self, saved: _Checkpoint, events: list[Event]) -> None:
         mdp = self.mdp if saved.world.acts_as(self.world) else compile_world(saved.world)
-        task = self.algorithm.task(mdp, saved.settings, saved.seed, self.task.checkpoint)
+        task = self._task(mdp, saved.settings, saved.seed)
         self.state = self.algorithm.start(task) if saved.state is None else copy.deepcopy(saved.state)
         self.mdp, self.task = mdp, task
         self.events = events

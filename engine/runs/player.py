@@ -4,6 +4,8 @@ import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
+from msgspec import structs
+
 from engine.algorithms.core.records import NEVER, Unit, Until
 from engine.algorithms.core.settings import Settings
 from engine.arrays import Array
@@ -13,8 +15,8 @@ from engine.runs.curves import CurveRecorder, ExactSource, Series
 from engine.runs.driving import Drive, walker
 from engine.runs.history import History, RecordedRun
 from engine.runs.pacing import FLAT_OUT, Pacer
-from engine.runs.run import until_count
-from engine.runs.snapshot import SMALL_WORLD, Exact, Snapshot, snapshot_of_run
+from engine.runs.run import StartingTable, until_count
+from engine.runs.snapshot import SMALL_WORLD, Exact, Snapshot, last_holding, snapshot_of_run
 from engine.view import View
 from engine.world.edits import Area
 from engine.world.world import World
@@ -31,6 +33,7 @@ class Setup:
     algorithm: str
     settings: Settings
     seed: int
+    table: StartingTable | None = None  # for a new run
 
 
 @dataclass(frozen=True)
@@ -159,7 +162,7 @@ class Player:
 
     def _start(self, mdp: CompiledWorld, setup: Setup) -> None:
         self.run = self._drive = None  # Frees a large run before the next is made.
-        self.run = RecordedRun(mdp, setup.algorithm, setup.settings, setup.seed, self._checkpoint)
+        self.run = RecordedRun(mdp, setup.algorithm, setup.settings, setup.seed, self._checkpoint, setup.table)
         self._run_number = setup.run_number
         self._edits = []
         self._at_limit = False
@@ -312,15 +315,21 @@ class Player:
 
     def snapshot(self, can_search: bool = True) -> Snapshot:
         view = self.view
+        if view.taken is None and (drive := self._drive):
+            world = drive.run.world
+            view = structs.replace(view, taken=world.items.taken(last_holding(world, drive.moves)))
         if view.source != "run":
             mdp = self._compiled(self._setup.world)
             if not (self._exact and self._exact.answers(mdp, view)):
                 self._exact = Exact(mdp, view, self._checkpoint)
             return self._exact.snapshot(view, self.visible)
         run = self.current_run()
-        self.curves.watched = run.world.index(view.cell) if view.cell and run.world.contains(view.cell) else None
-        thorough = can_search and (run.world.cells.size <= SMALL_WORLD or not (self.playing or self._goal))
-        return snapshot_of_run(run, view, self.visible, self._answers, thorough)
+        thorough = can_search and (run.world.end <= SMALL_WORLD or not (self.playing or self._goal))
+        snapshot = snapshot_of_run(run, view, self.visible, self._answers, thorough)
+        # Not the agent's holding, or the curve would jump between states.
+        held = run.world.items.holding(self.view.taken or ())
+        self.curves.watched = run.world.index(view.cell, held) if view.cell and run.world.contains(view.cell) else None
+        return snapshot
 
     def timeline(self) -> Timeline | None:
         if self.view.source != "run" or not (run := self.run):

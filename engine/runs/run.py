@@ -8,12 +8,12 @@ import numpy as np
 
 from engine.algorithms.catalogue import find
 from engine.algorithms.core.agent import begin_episode
-from engine.algorithms.core.algorithm import Algorithm, Tables
+from engine.algorithms.core.algorithm import Algorithm, Tables, Task
 from engine.algorithms.core.driver import MOVING
 from engine.algorithms.core.records import Finish, Unit, Until
 from engine.algorithms.core.settings import Settings, resolve
 from engine.algorithms.core.targets import Target
-from engine.arrays import Ints, Record
+from engine.arrays import Floats, Ints, Record
 from engine.errors import InputError
 from engine.language import tr
 from engine.mdp.compiled import CompiledWorld
@@ -25,6 +25,12 @@ UNITS: tuple[Unit, ...] = ("ticks", "steps", "episodes", "sweeps", "phases")
 SLICE_SECONDS = 0.008
 # Given to `drive` in place of an action: leave this episode, and stand at a start.
 NEW_EPISODE = -2
+# V or Q to start from. It has a row for each cell with each holding, and None where it says nothing.
+StartingTable = tuple[tuple[float | None, ...], ...]
+
+
+def table_fits(table: StartingTable, world: World) -> bool:
+    return len(table) == world.end and len(table[0]) in (1, len(world.rules.actions))
 
 
 def until_count(unit: Unit, count: int, finished: bool = False) -> Until:
@@ -41,15 +47,30 @@ class Run:
         settings: Mapping[str, object] | None = None,
         seed: int = 0,
         checkpoint: Callable[[], None] | None = None,
+        table: StartingTable | None = None,
     ) -> None:
         self.algorithm: Algorithm[Any] = find(algorithm)
         values = resolve(self.algorithm.settings, settings or {})
         if seed < 0:
             raise InputError(tr("seed: {seed} is negative", seed=seed))
         self.mdp = compile_world(world) if isinstance(world, World) else world
-        self.task = self.algorithm.task(self.mdp, values, seed, checkpoint)
+        self._checkpoint = checkpoint
+        self._table = None if table is None else self._checked(table)
+        self.task = self._task(self.mdp, values, seed)
         self.state = self.algorithm.start(self.task)
         self._slice_ticks = 256
+
+    def _checked(self, table: StartingTable) -> Floats:
+        if not self.algorithm.starts_from_tables:
+            raise InputError(tr("table: {name} keeps no table, so it cannot start from one", name=self.algorithm.name))
+        if not table_fits(table, self.world) or len(set(map(len, table))) > 1:
+            message = tr("table: this world needs {rows:,} rows, each of 1 or {actions} numbers")
+            raise InputError(message.format(rows=self.world.end, actions=self.mdp.model.actions))
+        return np.array([*table, [None] * len(table[0])], np.float64)
+
+    def _task(self, mdp: CompiledWorld, settings: Settings, seed: int) -> Task:
+        table = self._table if self._table is not None and len(self._table) == mdp.rows else None
+        return self.algorithm.task(mdp, settings, seed, self._checkpoint, table)
 
     @property
     def world(self) -> World:
@@ -119,8 +140,9 @@ class Run:
         """Carries on from the present tables. `settings` is complete, and `can_continue_with` holds."""
         if isinstance(world, World):
             world = self.mdp if world.acts_as(self.world) else compile_world(world)
-        task = self.algorithm.task(world, settings, seed, self.task.checkpoint)
-        self.state = self.algorithm.adapt(self.task, task, self.state)
+        task = self._task(world, settings, seed)
+        adapt = self.algorithm.adapt if world.space == self.mdp.space else self.algorithm.carried_over
+        self.state = adapt(self.task, task, self.state)
         self.mdp, self.task = world, task
 
     def drive(self, action: int) -> None:

@@ -1,7 +1,7 @@
 """A frozen picture of a run, or of an exact answer: all that the window and the figures draw."""
 
 from collections.abc import Mapping
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -23,11 +23,13 @@ from engine.runs.outcome import Result, Status, status_of
 from engine.runs.run import Run
 from engine.view import Heat, View
 from engine.world.edits import Area, whole
+from engine.world.rules import Position
 from engine.world.world import World
 
 # A world up to this size is always pictured whole.
 SMALL_WORLD = 10_000
 _PATHS_DRAWN = 8
+_BY_ACTION = ("q", "best", "policy", "steering", "visits", "has_q")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,7 +52,8 @@ class Moment:
 class Snapshot:
     """`values`, `cell_visits`, `errors` and `mistakes` have the MDP's rows.
 
-    The tables by action are grids over `area` only, which on a large world is what the user can see in detail.
+    The tables by action are grids for the holding `held`, and over `area` only, which on a large world is what the user
+    can see in detail.
     """
 
     mdp: CompiledWorld
@@ -60,6 +63,8 @@ class Snapshot:
     best: Mask  # the greedy actions, with ties
     caption: str
     _: KW_ONLY
+    held: int = 0
+    beside: tuple[Snapshot, ...] = ()  # the holdings that are shown side by side, with this one among them
     status: Status | None = None
     message: str = ""
     policy: Floats | None = None  # π(a|s) being evaluated or followed
@@ -83,8 +88,14 @@ class Snapshot:
     @cached_property
     def is_known(self) -> Mask:
         """The cells that have a value: the states, less those that a learner has yet to visit."""
-        known: Mask = np.append(self.world.is_state, False)
-        return known if self.has_value is None else known & self.has_value
+        return self.mdp.is_state if self.has_value is None else self.mdp.is_state & self.has_value
+
+    def grid(self, table: Array) -> Array:
+        """Of a table with the MDP's rows."""
+        return self.mdp.space.grid(table, self.held)
+
+    def state_at(self, cell: Position) -> int:
+        return self.world.index(cell, self.held)
 
     def heat(self, heat: Heat) -> Array | None:
         """What that heatmap shows for each cell. Q wedges lie on bare ground."""
@@ -96,8 +107,9 @@ class Snapshot:
             table = self.heat(heat)
             known = self.is_known & self.mdp.model.can_act
             if heat == "q":
-                table = self.q
-                known = self.world.can_act[self.area.slices][..., None]
+                shown = self.beside or (self,)
+                table = np.array([each.q for each in shown])
+                known = np.array([each.grid(self.mdp.model.can_act)[each.area.slices] for each in shown])[..., None]
             levels = None if table is None else _finite_range(table, known)
             if heat == "error" and levels:
                 # Against the size of the values, so that the colour fades as a run converges.
@@ -112,22 +124,61 @@ def _finite_range(table: Array, known: Mask) -> tuple[float, float] | None:
     return (float(numbers.min()), float(numbers.max())) if numbers.size else None
 
 
-def _covered(world: World, visible: Area | None) -> tuple[Area, Ints]:
+def _covered(world: World, visible: Area | None, holdings: list[int]) -> tuple[Area, Ints]:
+    """The area, and its states for one holding after another."""
     area = whole(world) if visible is None or world.cells.size <= SMALL_WORLD else visible.within(whole(world))
     rows, columns = np.ogrid[area.slices]
-    return area, (rows * world.shape[1] + columns).ravel()
+    return area, (np.array(holdings)[:, None, None] * world.cells.size + rows * world.shape[1] + columns).ravel()
 
 
-def _over(area: Area, table: Any) -> Any:
-    return None if table is None else table.reshape(*area.shape, table.shape[1])
+def last_holding(world: World, moves: Array) -> int:
+    """What the agent holds after the newest move."""
+    states = [int(state) for move in moves[-1:] for state in (move["s_next"], move["s"])]
+    return world.held_in(next((state for state in states if state != world.end), 0))
 
 
-def _selected(world: World, view: View) -> int | None:
-    return world.index(view.cell) if view.cell and world.contains(view.cell) and world.is_state[view.cell] else None
+def shown_holding(world: World, snapshot: Snapshot | None, view: View) -> int:
+    """In `world`, which can be newer than the snapshot's."""
+    return world.items.holding(snapshot.world.items.taken(snapshot.held) if snapshot else view.taken or ())
+
+
+def _followed_holding(world: World, moment: Moment) -> int:
+    if moment.is_mid_sweep and moment.last_update and not len(moment.moves):
+        return world.held_in(moment.last_update.record["s"])
+    return last_holding(world, moment.moves)
+
+
+def _holdings(world: World, view: View, followed: int = 0) -> tuple[int, list[int]]:
+    """The one that the view asks for, and all that it shows."""
+    items = world.items
+    held = followed if view.taken is None else items.holding(view.taken)
+    held = held & ~items.ending if items.ends_episode(held) else held
+    return held, items.around(held) if view.side_by_side else [held]
+
+
+def _by_holding(snapshot: Snapshot, holdings: list[int]) -> Snapshot:
+    """Lays out the tables by action, which come as a row for each state that `_covered` gave."""
+
+    def of(place: int, held: int) -> Snapshot:
+        tables = {name: table for name in _BY_ACTION if (table := getattr(snapshot, name)) is not None}
+        shape = len(holdings), *snapshot.area.shape
+        grids = {name: table.reshape(*shape, table.shape[1])[place] for name, table in tables.items()}
+        return replace(snapshot, held=held, **grids)
+
+    each = tuple(of(place, held) for place, held in enumerate(holdings))
+    chosen = each[holdings.index(snapshot.held)]
+    return replace(chosen, beside=each) if len(each) > 1 else chosen
+
+
+def _selected(mdp: CompiledWorld, view: View, held: int) -> int | None:
+    world = mdp.world
+    state = world.index(view.cell, held) if view.cell and world.contains(view.cell) else world.end
+    return state if mdp.is_state[state] else None
 
 
 def _paths(mdp: CompiledWorld, policy: Ints, values: Floats) -> list[Ints]:
-    starts = np.flatnonzero(mdp.world.is_start)[:_PATHS_DRAWN]
+    # Without moves, the cells are only a list of states, and a line between them means nothing.
+    starts = np.flatnonzero(mdp.world.is_start)[: _PATHS_DRAWN if mdp.world.rules.moves else 0]
     return [likely_path(mdp, policy, values, start) for start in starts if np.isfinite(values[start])]
 
 
@@ -157,12 +208,14 @@ def snapshot_of_run(
     """Without `thorough`, what needs a search of the whole world is left out: the path, and infinite values."""
     mdp = run.mdp
     started = run.count("ticks") > 0
-    area, cells = _covered(mdp.world, visible)
+    moment = moment_of(run)
+    held, holdings = _holdings(mdp.world, view, _followed_holding(mdp.world, moment))
+    area, cells = _covered(mdp.world, visible, holdings)
     tables = run.tables(cells)
     values = tables.values
     q = tables.q
     paths = []
-    best = best_actions(tables.greedy_by) & mdp.model.can_act[cells, None] & started
+    best = best_actions(tables.greedy_by) & mdp.model.can_act[cells, None] & mdp.allowed[cells] & started
     has_path = view.path and started and bool(mdp.world.is_start.any())
     if thorough and (has_path or (run.finish and mdp.world.gamma == 1)):
         result = Result.of_run(run)
@@ -170,7 +223,7 @@ def snapshot_of_run(
         q = result.q[cells]
         best = result.best[cells]
         # Where every action ties, an unfinished run has no opinion yet.
-        undecided = result.best.all(axis=1) & (mdp.model.actions > 1) & (not run.finish)
+        undecided = (result.best == mdp.allowed).all(axis=1) & (result.best.sum(axis=1) > 1) & (not run.finish)
         paths = _paths(mdp, np.where(undecided, -1, result.policy), values) if has_path else []
     if tables.has_value is not None:
         best &= tables.has_value[cells, None]
@@ -180,29 +233,32 @@ def snapshot_of_run(
         errors = measures.value_errors(run, values, answer)
     if view.mistakes and started and (optimum := answers(mdp, OPTIMUM)):
         mistakes = measures.mistakes(mdp, best_actions(run.tables().greedy_by), optimum)
-    cell = _selected(mdp.world, view)
-    return Snapshot(
+    cell = _selected(mdp, view, held)
+    caption = run.algorithm.caption(run.task, run.state)
+    snapshot = Snapshot(
         mdp=mdp,
         values=values,
         area=area,
-        q=_over(area, q),
-        best=_over(area, best),
-        caption=run.algorithm.caption(run.task, run.state),
+        q=q,
+        best=best,
+        caption=caption if run.task.table is None else tr("{caption}, started from a table", caption=caption),
         status=status_of(run),
         message=run.algorithm.finish_message(run.task, run.state) if run.finish else "",
-        policy=_over(area, tables.policy),
+        policy=tables.policy,
         draws_policy="policy" in run.algorithm.overlays,
-        steering=_over(area, tables.steering),
-        visits=_over(area, tables.visits),
+        steering=tables.steering,
+        visits=tables.visits,
         cell_visits=tables.state_visits,
         has_value=tables.has_value,
-        has_q=_over(area, tables.has_q),
+        has_q=tables.has_q,
         errors=errors,
         mistakes=mistakes,
         paths=paths,
         equation=None if cell is None else run.algorithm.equation(run.task, run.state, values, cell),
-        moment=moment_of(run),
+        moment=moment,
+        held=held,
     )
+    return _by_holding(snapshot, holdings)
 
 
 def _target_of(view: View) -> Target:
@@ -236,25 +292,28 @@ class Exact:
 
     def snapshot(self, view: View, visible: Area | None = None) -> Snapshot:
         mdp, solution, policy = self.mdp, self.solution, self.policy
-        area, cells = _covered(mdp.world, visible)
-        cell = _selected(mdp.world, view)
+        held, holdings = _holdings(mdp.world, view)
+        area, cells = _covered(mdp.world, visible, holdings)
+        cell = _selected(mdp, view, held)
         mistakes = None
         if view.mistakes and self._target.kind == "painted":
             mistakes = measures.mistakes(mdp, mdp.given_policy() > 0, exact_tables(mdp))
-        return Snapshot(
+        snapshot = Snapshot(
             mdp=mdp,
             values=solution.values,
             area=area,
-            q=_over(area, solution.q[cells]),
-            best=_over(area, solution.best[cells]),
+            q=solution.q[cells],
+            best=solution.best[cells],
             caption=self._caption(view),
             status=solution.status,
             message=solution.message,
-            policy=None if policy is None else _over(area, policy[cells]),
+            policy=None if policy is None else policy[cells],
             draws_policy=policy is not None,
             mistakes=mistakes,
             paths=_paths(mdp, solution.policy, solution.values) if view.path and mdp.world.is_start.any() else [],
             equation=None
             if cell is None
             else equation(mdp, solution.values, cell, None if policy is None else policy[cell]),
+            held=held,
         )
+        return _by_holding(snapshot, holdings)

@@ -18,7 +18,8 @@ from engine.runs.run import Run
 
 MOST_MOVES = 1_000_000
 LEARNED = ("alpha", "target", "old", "new")
-_SETTING = [("state", np.int32), ("next_state", np.int32), ("gamma", np.float64)]
+_PLACES = ("state", "row", "column", "next_state", "next_row", "next_column")
+_SETTING = [*((name, np.int32) for name in _PLACES), ("gamma", np.float64)]
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class Experience:
     first_step: int  # not 0 once history has forgotten its oldest part
     moves: Array  # of MOVE
     episodes: Ints
-    setting: Array  # the states' numbers in an export of the world of that moment, and its γ
+    setting: Array  # the states' cells, their numbers in an export of the world of that moment, and its γ
     learned: Array  # the fields of LEARNED, NaN where the move has led to no update
 
 
@@ -70,7 +71,9 @@ def experience(run: RecordedRun, checkpoint: Callable[[float], None] | None = No
         span = slice(done - len(new_moves), done)
         moves[span] = new_moves
         setting["gamma"][span] = mdp.world.gamma
-        setting["state"][span], setting["next_state"][span] = numbers[new_moves["s"]], numbers[new_moves["s_next"]]
+        for prefix, states in (("", new_moves["s"]), ("next_", new_moves["s_next"])):
+            setting[f"{prefix}state"][span] = numbers[states]
+            setting[f"{prefix}row"][span], setting[f"{prefix}column"][span] = mdp.space.positions(states)
 
         updates = _since(replica, "updates", "updates", int(before["updates"]))
         from_moves = (updates["kind"] == Tick.LEARN.value) | (updates["kind"] == Tick.RETURN.value)
@@ -90,7 +93,7 @@ def _since(run: Run, ring: str, counter: str, before: int) -> Array:
 
 
 def _state_numbers(mdp: CompiledWorld) -> Ints:
-    numbers: Ints = np.append(mdp.world.is_state, True).cumsum() - 1
+    numbers: Ints = np.append(mdp.is_state[:-1], True).cumsum() - 1
     return numbers
 
 

@@ -74,7 +74,7 @@ def matrix_form(mdp: CompiledWorld, policy: Floats, checkpoint: Checkpoint | Non
     """`policy` is π(a|s), as [rows, actions]."""
     solution = evaluate(mdp, policy, checkpoint)
     chain = following(mdp.model, policy)
-    cells = np.flatnonzero(np.append(mdp.world.is_state.ravel(), (chain.next == mdp.space.end).any()))
+    cells = np.flatnonzero(np.append(mdp.is_state[:-1], (chain.next == mdp.space.end).any()))
     acts = chain.can_act[cells]
     state_of_cell = np.zeros(mdp.rows, np.int64)
     state_of_cell[cells] = np.arange(len(cells))

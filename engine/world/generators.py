@@ -8,7 +8,8 @@ import scipy
 from engine.arrays import Array
 from engine.language import later
 from engine.world.edits import check_shape
-from engine.world.world import Cell
+from engine.world.fences import DOWN, RIGHT, as_layer
+from engine.world.world import Cell, World
 
 ROOM_SIDE = 5
 
@@ -25,13 +26,31 @@ def maze(rows: int, columns: int, seed: int = 0) -> Array:
     if max(rows, columns) == 2:  # One corridor cell would leave no room for the goal.
         cells[0] = cells[:, -1] = Cell.FLOOR
     index = np.arange(cells.size, dtype=np.int32).reshape(rows, columns)[::2, ::2]
+    one, other = _spanning_tree(index, seed)
+    cells.flat[(one + other) // 2] = Cell.FLOOR
+    return _with_start_and_goal(cells)
+
+
+def _spanning_tree(index: Array, seed: int) -> tuple[Array, Array]:
+    """Random links between neighbours in a grid of numbers, each with the lesser number first."""
     one = np.concatenate([index[:, :-1].ravel(), index[:-1].ravel()])
     other = np.concatenate([index[:, 1:].ravel(), index[1:].ravel()])
     weights = 1 + np.random.default_rng(seed).random(len(one))
-    graph = scipy.sparse.csr_array((weights, (one, other)), shape=(cells.size, cells.size))
+    graph = scipy.sparse.csr_array((weights, (one, other)), shape=(index.max() + 1,) * 2)
     one, other = scipy.sparse.csgraph.minimum_spanning_tree(graph).nonzero()
-    cells.flat[(one + other) // 2] = Cell.FLOOR
-    return _with_start_and_goal(cells)
+    return np.minimum(one, other), np.maximum(one, other)
+
+
+def fenced_maze(rows: int, columns: int, seed: int = 0) -> World:
+    """A perfect maze of thin walls: every cell is floor, and one way alone joins any two."""
+    cells = _with_start_and_goal(empty(rows, columns))
+    sides = np.zeros(cells.shape, np.uint8)
+    sides[:, :-1] |= RIGHT
+    sides[:-1] |= DOWN
+    one, other = _spanning_tree(np.arange(cells.size, dtype=np.int32).reshape(rows, columns), seed)
+    sides.flat[one[other - one == columns]] ^= DOWN
+    sides.flat[one[other - one != columns]] ^= RIGHT
+    return World(cells, layers={"fence": as_layer(sides)} if sides.any() else {})
 
 
 def rooms(rows: int, columns: int, seed: int = 0) -> Array:
@@ -72,9 +91,14 @@ def _with_start_and_goal(cells: Array) -> Array:
     return cells
 
 
-GENERATORS: dict[str, Callable[[int, int, int], Array]] = {
-    later("Empty"): empty,
-    later("Maze"): maze,
-    later("Rooms"): rooms,
-    later("Random obstacles"): obstacles,
+def _of_cells(generate: Callable[[int, int, int], Array]) -> Callable[[int, int, int], World]:
+    return lambda rows, columns, seed: World(generate(rows, columns, seed))
+
+
+GENERATORS: dict[str, Callable[[int, int, int], World]] = {
+    later("Empty"): _of_cells(empty),
+    later("Maze"): _of_cells(maze),
+    later("Maze of thin walls"): fenced_maze,
+    later("Rooms"): _of_cells(rooms),
+    later("Random obstacles"): _of_cells(obstacles),
 }

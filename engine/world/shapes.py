@@ -4,6 +4,7 @@ import numpy as np
 import scipy
 
 from engine.arrays import Array, Mask
+from engine.world import fences
 from engine.world.edits import Target, grid_of
 from engine.world.rules import Position
 from engine.world.world import World
@@ -24,9 +25,18 @@ def line(start: Position, end: Position, shape: tuple[int, int]) -> tuple[Array,
 
 
 def flood(world: World, target: Target, start: Position) -> Mask:
-    """The connected cells that match `start` on the map and in the layer being painted."""
+    """The connected cells that match `start` on the map and in the layer being painted, up to any fence."""
     grid = grid_of(world, target)
     alike = (world.cells == world.cells[start]) & (np.isnan(grid) if np.isnan(grid[start]) else grid == grid[start])
-    regions, _ = scipy.ndimage.label(alike)
+    if "fence" in world.layers:
+        # With a place between each two cells, where a fence can stand.
+        spread = alike.repeat(2, 0).repeat(2, 1)
+        sides = world.fenced_sides
+        spread[::2, 1::2] &= sides & fences.RIGHT == 0
+        spread[1::2, ::2] &= sides & fences.DOWN == 0
+        spread[1::2, 1::2] = False
+        regions = scipy.ndimage.label(spread)[0][::2, ::2]
+    else:
+        regions, _ = scipy.ndimage.label(alike)
     region: Mask = regions == regions[start]
     return region

@@ -4,12 +4,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property
+from itertools import accumulate
 
 import numpy as np
 
 from engine.arrays import Array, Floats, Mask, frozen
-from engine.world.layers import Layer, policy_rows
-from engine.world.rules import Position, Rewards, Rules, Teleport
+from engine.world.fences import both_sides, named_sides
+from engine.world.items import Items, check_item_count
+from engine.world.layers import Layer, action_bits, bits_of
+from engine.world.outcomes import Outcomes
+from engine.world.rules import Action, Position, Rewards, Rules, Teleport
 
 MAX_SIDE = 1000
 
@@ -22,9 +26,12 @@ class Cell(IntEnum):
     FORBIDDEN = 4
     HOLE = 5
     CLIFF = 6
+    DOOR = 7
+    COIN = 8
+    KEY = 9
 
 
-LETTERS = ".S#GXHC"  # in the order of Cell
+LETTERS = ".S#GXHCD$K"  # in the order of Cell
 
 
 def cells_from_letters(rows: Sequence[str]) -> Array:
@@ -43,6 +50,7 @@ class World:
     teleports: tuple[Teleport, ...] = ()
     name: str = ""
     notes: str = ""
+    outcomes: Outcomes = field(default_factory=Outcomes)
 
     def __post_init__(self) -> None:
         for grid in (self.cells, *self.layers.values()):
@@ -57,6 +65,7 @@ class World:
             (self.gamma, self.rules, self.rewards, self.teleports, self.layers.keys())
             == (other.gamma, other.rules, other.rewards, other.teleports, other.layers.keys())
             and np.array_equal(self.cells, other.cells)
+            and self.outcomes == other.outcomes
             and all(
                 grid is other.layers[name] or np.array_equal(grid, other.layers[name], equal_nan=True)
                 for name, grid in self.layers.items()
@@ -74,12 +83,20 @@ class World:
     def contains(self, position: Position) -> bool:
         return 0 <= position[0] < self.shape[0] and 0 <= position[1] < self.shape[1]
 
-    def index(self, position: Position) -> int:
-        """The cell's row in every table."""
-        return position[0] * self.shape[1] + position[1]
+    def index(self, position: Position, held: int = 0) -> int:
+        """The state's row in every table."""
+        return (held * self.shape[0] + position[0]) * self.shape[1] + position[1]
 
     def position(self, index: int) -> Position:
-        return divmod(int(index), self.shape[1])
+        return divmod(int(index) % self.cells.size, self.shape[1])
+
+    def held_in(self, index: int) -> int:
+        return int(index) // self.cells.size
+
+    @property
+    def end(self) -> int:
+        """The end state's row, which is the last. So it is also the measure of a table's size."""
+        return self.cells.size * self.items.holdings
 
     def letters(self) -> list[str]:
         table = bytes.maketrans(bytes(Cell), LETTERS.encode())
@@ -94,6 +111,7 @@ class World:
 
     @cached_property
     def is_state(self) -> Mask:
+        """All but walls and cliffs. `states_with` knows when an item or a door is one."""
         return ~(self._is(Cell.WALL) | self._is(Cell.CLIFF))
 
     @cached_property
@@ -115,12 +133,89 @@ class World:
         return self.is_state & ~self.ends_episode if self.rules.reward_on == "enter" else self.is_state
 
     @cached_property
-    def begins_episode(self) -> Mask:
-        return self.is_start if self.is_start.any() else self.is_state & ~self.ends_episode
+    def must_act(self) -> Mask:
+        """Those that need an action. A door that no key opens does not, nor a coin that is always the last."""
+        needy = self.can_act.copy() if self.items.keys else self.can_act & ~self.is_door
+        if self.items.ending.bit_count() == 1:
+            needy[self.items.taken(self.items.ending)[0]] = False
+        return needy
 
-    def state_number(self, position: Position) -> int:
+    @cached_property
+    def begins_episode(self) -> Mask:
+        return self.is_start if self.is_start.any() else self.states_with(0) & ~self.ends_episode
+
+    @cached_property
+    def is_door(self) -> Mask:
+        return self._is(Cell.DOOR)
+
+    @cached_property
+    def items(self) -> Items:
+        found = np.flatnonzero(self.cells >= Cell.COIN.value)
+        check_item_count(len(found))
+        keys = sum(1 << index for index, cell in enumerate(found) if self.cells.flat[cell] == Cell.KEY)
+        coins = (1 << len(found)) - 1 - keys
+        return Items(tuple(map(self.position, found.tolist())), keys, coins if self.rules.coins_end else 0)
+
+    def states_with(self, held: int) -> Mask:
+        """The cells that are states with that holding: no untaken item, and no locked door."""
+        if self.items.ends_episode(held):
+            return np.zeros(self.shape, np.bool_)
+        states = self.is_state.copy() if held & self.items.keys else self.is_state & ~self.is_door
+        for position in self.items.taken(~held):
+            states[position] = False
+        return states
+
+    @cached_property
+    def _states_before(self) -> list[int]:
+        """By holding."""
+        items = self.items
+        plain = int(np.count_nonzero(self.states_with(0)))
+        doors = int(np.count_nonzero(self.is_door))
+        counts = (
+            0 if items.ends_episode(held) else plain + held.bit_count() + (doors if held & items.keys else 0)
+            for held in range(items.holdings)
+        )
+        return list(accumulate(counts, initial=0))
+
+    def state_number(self, position: Position, held: int = 0) -> int:
         """The index of this state in an export. The books' name for it is s(index + 1)."""
-        return int(np.count_nonzero(self.is_state.ravel()[: self.index(position)]))
+        earlier = self.states_with(held).ravel()[: self.index(position)]
+        return self._states_before[held] + int(np.count_nonzero(earlier))
+
+    @cached_property
+    def fenced_sides(self) -> Array:
+        return both_sides(named_sides(self.layer("fence")), self.rules.wrap)
+
+    @property
+    def has_action_sets(self) -> bool:
+        return "actions" in self.layers or bool(self.rules.named_actions)
+
+    @cached_property
+    def own_actions(self) -> Array:
+        """By cell, a bit for each action that has its own outcomes there."""
+        bits = np.zeros(self.shape, np.uint64)
+        pairs = self.outcomes.rows[self.outcomes.firsts]
+        np.bitwise_or.at(bits, tuple(pairs["source"].T), np.uint64(1) << pairs["action"].astype(np.uint64))
+        return bits
+
+    @cached_property
+    def offered_actions(self) -> Array:
+        """A(s) before it is narrowed."""
+        return self.own_actions | np.uint64(bits_of(self.rules.moves, self.rules.actions))
+
+    @cached_property
+    def action_sets(self) -> Array:
+        """A(s) by cell, as a bit for each action."""
+        if "actions" not in self.layers:
+            return self.offered_actions
+        every = (1 << len(self.rules.actions)) - 1
+        return np.asarray(self.offered_actions & action_bits(self.layers["actions"], self.rules.actions, every))
+
+    def actions_at(self, position: Position) -> tuple[Action, ...]:
+        actions = self.rules.actions
+        if not self.has_action_sets:
+            return actions
+        return tuple(action for index, action in enumerate(actions) if int(self.action_sets[position]) >> index & 1)
 
     def cell_rewards(self) -> Floats:
         """What each cell pays, before noise."""
@@ -129,17 +224,9 @@ class World:
     def kind_rewards(self) -> Floats:
         """What each kind of Cell pays where no reward is painted."""
         paid = self.rewards
-        return np.array([paid.floor, paid.floor, 0.0, paid.goal, paid.forbidden, paid.hole, paid.cliff])
+        return np.array(
+            [paid.floor, paid.floor, 0.0, paid.goal, paid.forbidden, paid.hole, paid.cliff, *[paid.floor] * 3]
+        )
 
     def layer_or(self, name: Layer, unpainted: Floats | float) -> Floats:
         return np.where(np.isnan(self.layer(name)), unpainted, self.layer(name))
-
-    def painted_policy(self) -> Floats:
-        """π(a|s) with a row for each cell and one for the end state. Unpainted cells are uniform."""
-        actions = self.rules.actions
-        policy = np.full((self.cells.size + 1, len(actions)), 1 / len(actions))
-        if "policy" in self.layers:
-            codes = self.layers["policy"].ravel()
-            painted = np.flatnonzero(~np.isnan(codes))
-            policy[painted] = policy_rows(codes[painted], actions)
-        return policy

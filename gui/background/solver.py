@@ -23,7 +23,7 @@ class BackgroundSolver:
         self._asked_of: CompiledWorld | None = None
 
     def __call__(self, mdp: CompiledWorld, target: Target) -> ExactTables | None:
-        if mdp.world.cells.size <= SMALL_WORLD or known_tables(mdp, target):
+        if mdp.world.end <= SMALL_WORLD or known_tables(mdp, target):
             return exact_tables(mdp, target, self._checkpoint)
         if mdp is not self._asked_of:
             self._asked_of = mdp

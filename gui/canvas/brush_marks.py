@@ -3,7 +3,9 @@
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QIcon, QPainter, QPixmap
 
-from engine.world.layers import policy_chances
+from engine.world.fences import DOWN, RIGHT, UP
+from engine.world.layers import actions_in
+from engine.world.rules import MOVES, OFFSET
 from engine.world.world import Cell
 from gui.canvas import marks
 from gui.state.paint_tools import Brush
@@ -16,9 +18,14 @@ def brush_mark(painter: QPainter, brush: Brush, value: float, theme: Theme) -> N
         grounds = {Cell.FLOOR: theme.floor, Cell.WALL: theme.wall, Cell.CLIFF: marks.TERRAIN_COLOURS[Cell.CLIFF]}
         marks.solid(painter, grounds.get(brush, theme.floor))
         if brush not in (Cell.FLOOR, Cell.WALL):
-            marks.terrain(painter, brush, False)
+            (marks.item if brush >= Cell.DOOR else marks.terrain)(painter, brush, False)
+    elif brush == "fence":
+        marks.fence_post(painter, RIGHT | DOWN | UP, theme.text, 0.16)
+    elif brush == "actions":
+        allowed = tuple(action for action in actions_in(value) if action in OFFSET)
+        marks.allowed_moves(painter, allowed, tuple(move for move in MOVES[:4] if move not in allowed))
     elif brush == "policy":
-        for action in policy_chances(value):
+        for action in OFFSET.keys() & actions_in(value):
             painter.save()
             marks.arrow(painter, None if action == "stay" else marks.angle_of(action), 0.44, theme.policy, 0.11)
             painter.restore()

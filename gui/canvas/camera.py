@@ -21,9 +21,14 @@ class Placement:
     left: float
     top: float
 
+    def spot_at(self, point: QPointF) -> tuple[float, float]:
+        """The row and the column, with their fractions."""
+        return (point.y() - self.top) / self.size, (point.x() - self.left) / self.size
+
     def cell_at(self, point: QPointF) -> Position:
         """It may be off the map."""
-        return math.floor((point.y() - self.top) / self.size), math.floor((point.x() - self.left) / self.size)
+        row, column = self.spot_at(point)
+        return math.floor(row), math.floor(column)
 
     def rect(self, area: Area) -> QRectF:
         size = self.size

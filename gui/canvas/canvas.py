@@ -1,15 +1,18 @@
 """The main grid: it shows the studio's scene, and turns the mouse into gestures."""
 
-from PySide6.QtCore import QEvent, Qt, QTimer
-from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent, QPainter
+from collections.abc import Iterator
+from contextlib import contextmanager
 
+from PySide6.QtCore import QEvent, Qt, QTimer
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent
+
+from engine.errors import InputError
 from engine.language import tr
-from engine.world.edits import Area
 from engine.world.rules import Position
 from engine.world.world import Cell
 from gui.canvas import gestures, marks
+from gui.canvas.branches import draw_branches
 from gui.canvas.brush_marks import brush_mark
-from gui.canvas.camera import Placement
 from gui.canvas.frame import Frame
 from gui.canvas.grid_view import GridView
 from gui.canvas.scene import Scene
@@ -50,6 +53,7 @@ class Canvas(GridView):
         self._gesture_name = ""
         self._last_cell: Position | None = None
         self._last_world = studio.session.world
+        self._spot = 0.0, 0.0
         self._holds_space = False
         self._staleness = QTimer(self, singleShot=True, interval=_STALE_AFTER)
         self._staleness.timeout.connect(self._dim)
@@ -61,7 +65,7 @@ class Canvas(GridView):
         studio.session.world_changed.connect(self._on_world)
         studio.session.opened.connect(self._on_opened)
         studio.display.marked.connect(self._on_marked)
-        self.hovered.connect(studio.display.hovered)
+        self.hovered.connect(self._on_hovered)
         self.framed.connect(self._on_framed)
         paint.changed.connect(self._on_tool)
 
@@ -91,11 +95,16 @@ class Canvas(GridView):
     def _on_framed(self) -> None:
         self._studio.display.set_visible(self.detailed_area)
 
+    def _on_hovered(self, cell: Position | None) -> None:
+        self._studio.display.pointed_holding = self.pointed_holding if cell else None
+        self._studio.display.hovered.emit(cell)
+
     def _on_marked(self) -> None:
+        self._on_tool()
         self.light_up(*self._studio.display.highlight)
 
     def _on_tool(self) -> None:
-        is_pointing = self._paint.tool == "select"
+        is_pointing = self._paint.tool == "select" and not self._studio.display.is_picking
         self.setCursor(Qt.CursorShape.ArrowCursor if is_pointing else Qt.CursorShape.CrossCursor)
         self.update()
 
@@ -108,13 +117,28 @@ class Canvas(GridView):
             return
         cell = self.placement.cell_at(event.position())
         world = self._studio.session.world
+        display = self._studio.display
+        if display.is_picking:
+            display.picked.emit(cell)
+            return
         if self._paint.tool == "picker" or event.modifiers() & Qt.KeyboardModifier.AltModifier:
             if world.contains(cell):
                 self._paint.pick(world, cell)
             return
-        self._gesture = self._begin(cell, event)
-        self._last_world = world
-        self._follow(cell)
+        if self._paint.tool == "select" and (held := self.pointed_holding) is not None:
+            display.set_view(taken=world.items.taken(held))
+        with self._refusals_said():
+            self._gesture = self._begin(cell, event)
+            self._last_world = world
+            self._follow(self._gesture.place_at(self.placement.spot_at(event.position())))
+
+    @contextmanager
+    def _refusals_said(self) -> Iterator[None]:
+        """A dialog would break into the drag."""
+        try:
+            yield
+        except InputError as error:
+            self._studio.said.emit(str(error))
 
     def _begin(self, cell: Position, event: QMouseEvent) -> gestures.Gesture:
         paint = self._paint
@@ -130,6 +154,8 @@ class Canvas(GridView):
             )
         elif paint.brush == "teleport" and not erases:
             gesture = gestures.Linking(world, cell, paint.values["teleport"])
+        elif paint.brush == "fence" and not (erases and paint.tool in ("fill", "rectangle")):
+            gesture = gestures.Fencing(world, self.placement.spot_at(event.position()), paint.tool, not erases)
         elif paint.tool == "fill":
             gesture = gestures.Fill(world, cell, apply, paint.target)
         else:
@@ -140,8 +166,12 @@ class Canvas(GridView):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         super().mouseMoveEvent(event)
-        if self._gesture and (cell := self.placement.cell_at(event.position())) != self._last_cell:
-            self._follow(cell)
+        self._spot = self.placement.spot_at(event.position())
+        if self._gesture and (cell := self._gesture.place_at(self._spot)) != self._last_cell:
+            with self._refusals_said():
+                self._follow(cell)
+        elif self._paint.brush == "fence":
+            self.update()
 
     def _follow(self, cell: Position) -> None:
         assert self._gesture
@@ -165,7 +195,7 @@ class Canvas(GridView):
             self._gesture = None
             if isinstance(gesture, gestures.Linking) and not self._studio.session.document.is_previewing:
                 self._studio.said.emit(
-                    tr("Drag from one state to another. A teleport cannot start where the episode ends.")
+                    tr("A teleport joins two states. It cannot start where the episode ends, or lead to a door.")
                 )
             self._studio.session.document.commit(self._gesture_name)
             self.update()
@@ -207,36 +237,39 @@ class Canvas(GridView):
             self._studio.session.document.commit(self._gesture_name)
         self._on_tool()
 
-    def draw_over(self, painter: QPainter, placement: Placement) -> None:
-        super().draw_over(painter, placement)
-        studio = self._studio
-        theme = self.scene.theme
-        if (
-            studio.display.flagged is not None
-            and studio.display.flagged.shape == self.scene.world.shape
-            and placement.size >= 2
-        ):
-            frame = Frame(painter, self.scene, placement)
-            frame.stamp_over(frame.crop(studio.display.flagged), marks.cross, theme.focus)
+    def draw_over(self, frame: Frame) -> None:
+        super().draw_over(frame)
+        painter, placement, theme = frame.painter, frame.placement, frame.theme
+        display = self._studio.display
+        if display.flagged is not None and display.flagged.shape == frame.world.shape and placement.size >= 2:
+            frame.stamp_over(frame.crop(display.flagged), marks.cross, theme.focus)
         painter.setBrush(Qt.BrushStyle.NoBrush)
-        if area := studio.display.selection:
-            for colour, width in ((theme.base, 7), (theme.text, 3)):
-                painter.setPen(pen(colour, width * self.scene.scale))
-                painter.drawRect(placement.rect(area))
+        if frame.snapshot is None or self.scene.snapshot is None or frame.snapshot.held == self.scene.snapshot.held:
+            if area := display.selection:
+                for colour, width in ((theme.base, 7), (theme.text, 3)):
+                    painter.setPen(pen(colour, width * self.scene.scale))
+                    painter.drawRect(placement.rect(area))
+            if cell := display.view.cell:
+                draw_branches(frame, cell, display.branches)
         if self._gesture and self._gesture.link:
             painter.setPen(pen(marks.PORTAL, 2, Qt.PenStyle.DotLine))
             painter.drawLine(placement.centre(self._gesture.start), placement.centre(self._gesture.link))
-        # Not on the cell just painted, where it would hide the result.
-        if self.pointer and not self._gesture and self.pointer != self._last_cell:
-            self._draw_preview(painter, placement, self.pointer)
+        if self.pointer and not self._gesture:
+            self._draw_preview(frame, self.pointer)
 
-    def _draw_preview(self, painter: QPainter, placement: Placement, cell: Position) -> None:
+    def _draw_preview(self, frame: Frame, cell: Position) -> None:
+        painter, placement, theme = frame.painter, frame.placement, frame.theme
         paint = self._paint
-        theme = self.scene.theme
-        painter.setPen(pen(faded(theme.text, 0.7), 1.5))
-        painter.drawRect(placement.rect(Area.between(cell, cell)))
-        if paint.tool not in ("select", "picker"):
-            painter.setOpacity(0.4 if isinstance(paint.brush, Cell) else 0.8)
-            brush = Cell.FLOOR if paint.tool == "eraser" else paint.brush
-            frame = Frame(painter, self.scene, placement)
-            frame.mark_at(placement.centre(cell), placement.size, brush_mark, brush, paint.values.get(brush, 0), theme)
+        paints = paint.tool not in ("select", "picker") and not self._studio.display.is_picking
+        if paints and paint.brush == "fence":
+            painter.setPen(pen(faded(theme.accent, 0.7), max(3, placement.size * 0.08)))
+            one, other = (placement.cell_rect(corner).topLeft() for corner in gestures.nearest_edge(self._spot))
+            painter.drawLine(one, other)
+        elif cell != self._last_cell:  # On the cell just painted, it would hide the result.
+            painter.setPen(pen(faded(theme.text, 0.7), 1.5))
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            painter.drawRect(placement.cell_rect(cell))
+            if paints:
+                painter.setOpacity(0.4 if isinstance(paint.brush, Cell) else 0.8)
+                brush = Cell.FLOOR if paint.tool == "eraser" else paint.brush
+                frame.mark_at(placement.centre(cell), frame.size, brush_mark, brush, paint.values.get(brush, 0), theme)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
-from PySide6.QtGui import QColor
+from PySide6.QtGui import QColor, QImage
 
 from engine.arrays import Array, Mask
 from gui.widgets.theme import Theme
@@ -16,6 +16,12 @@ DARK_INK, LIGHT_INK = "#14181d", "#ffffff"
 def packed(colour: str) -> int:
     """As a pixel of a QImage."""
     return QColor(colour).rgba()
+
+
+def image_of_pixels(pixels: Array) -> QImage:
+    """It shares the array's memory. A pixel of 0 is clear."""
+    height, width = pixels.shape
+    return QImage(pixels.data, width, height, 4 * width, QImage.Format.Format_ARGB32_Premultiplied)
 
 
 @cache

@@ -9,7 +9,8 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPaintEngine, QPainter
 
-from engine.arrays import Array, Mask
+from engine.arrays import Array, Mask, as_flags
+from engine.runs.snapshot import shown_holding
 from gui.canvas.camera import Placement
 from gui.canvas.colours import DARK_INK, LIGHT_INK, Scale
 from gui.canvas.scene import Scene
@@ -63,7 +64,28 @@ class Frame:
 
     def by_cell(self, table: Array) -> Array:
         """The visible part of a table with the MDP's rows."""
-        return self.crop(table[:-1].reshape(self.world.shape))
+        assert self.snapshot
+        return self.crop(self.snapshot.grid(table))
+
+    @cached_property
+    def held(self) -> int:
+        return shown_holding(self.world, self.snapshot, self.view)
+
+    @cached_property
+    def states(self) -> Mask:
+        return self.crop(self.world.states_with(self.held))
+
+    @cached_property
+    def acts(self) -> Mask:
+        return self.crop(self.world.can_act) & self.states
+
+    @cached_property
+    def allowed(self) -> Mask:
+        """A(s), for each visible cell."""
+        count = len(self.world.rules.actions)
+        if not self.world.has_action_sets:
+            return np.ones((*self.area.shape, count), bool)
+        return as_flags(self.crop(self.world.action_sets), count)
 
     def by_action(self, table: Array) -> Array:
         """The visible part of one of the snapshot's tables by action; zeros where the snapshot has not caught up."""
@@ -83,7 +105,7 @@ class Frame:
         """The visible cells in which the agent acts, and for which the snapshot has tables by action."""
         assert self.snapshot
         covered = self.by_action(np.ones((*self.snapshot.area.shape, 1), bool))[..., 0]
-        shown: Mask = covered & self.crop(self.world.can_act) & self.by_cell(self.snapshot.is_known)
+        shown: Mask = covered & self.acts & self.by_cell(self.snapshot.is_known)
         return shown
 
     def centres(self, rows: Array, columns: Array, offset: tuple[float, float] = (0, 0)) -> tuple[Array, Array]:

@@ -1,15 +1,15 @@
 """A widget that shows a Scene, and zooms and pans."""
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPixmap, QResizeEvent, QWheelEvent
+from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPixmap, QResizeEvent, QSinglePointEvent, QWheelEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from engine.language import tr
 from engine.world.edits import Area
 from engine.world.rules import Position
 from gui.canvas.camera import Camera, Placement
-from gui.canvas.frame import SMALLEST_FOR_ARROWS
-from gui.canvas.picture import draw_scene, place
+from gui.canvas.frame import SMALLEST_FOR_ARROWS, Frame
+from gui.canvas.picture import draw_scene, place, tiles
 from gui.canvas.scene import Scene
 from gui.widgets.pens import faded, pen
 
@@ -26,6 +26,7 @@ class GridView(QWidget):
         self._lit: tuple[Position, ...] = ()
         self._picture, self._is_drawn = QPixmap(), False  # Kept, so that a moving pointer costs only a copy.
         self._held_at: QPointF | None = None
+        self._pointed_at = QPointF()
         self.camera.moved.connect(self._reframe)
         self.setMouseTracking(True)
         self.setMinimumSize(160, 140)
@@ -35,7 +36,17 @@ class GridView(QWidget):
 
     @property
     def placement(self) -> Placement:
-        return place(self.scene, QRectF(self.rect()), self.camera)
+        """Of the grid that the pointer was last over."""
+        return place(*self._tile(), self.camera)
+
+    def _tile(self) -> tuple[Scene, QRectF]:
+        return min(tiles(self.scene, QRectF(self.rect())), key=lambda tile: _distance(tile[1], self._pointed_at))
+
+    @property
+    def pointed_holding(self) -> int | None:
+        """None unless several holdings are side by side."""
+        scene, _ = self._tile()
+        return scene.snapshot.held if scene.snapshot and scene is not self.scene else None
 
     @property
     def detailed_area(self) -> Area:
@@ -76,16 +87,20 @@ class GridView(QWidget):
         with QPainter(self) as painter:
             painter.drawPixmap(0, 0, self._picture)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            placement = self.placement
-            painter.setClipRect(placement.viewport.adjusted(-2, -2, 2, 2))
-            self.draw_over(painter, placement)
+            for scene, where in tiles(self.scene, QRectF(self.rect())):
+                placement = place(scene, where, self.camera)
+                painter.save()
+                painter.setClipRect(placement.viewport.adjusted(-2, -2, 2, 2))
+                self.draw_over(Frame(painter, scene, placement))
+                painter.restore()
 
-    def draw_over(self, painter: QPainter, placement: Placement) -> None:
+    def draw_over(self, frame: Frame) -> None:
+        painter = frame.painter
         colour = self.scene.theme.path
         painter.setPen(pen(colour, 4 * self.scene.scale))
         painter.setBrush(faded(colour, 0.3))
         for cell in self._lit:
-            painter.drawRect(placement.cell_rect(cell))
+            painter.drawRect(frame.placement.cell_rect(cell))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._reframe()
@@ -99,6 +114,16 @@ class GridView(QWidget):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self.pans_with(event):
             self._held_at = event.position()
+
+    def event(self, event: QEvent) -> bool:
+        # A drag stays with the grid that it began on.
+        if (
+            isinstance(event, QSinglePointEvent)
+            and (event.isBeginEvent() or not event.buttons())
+            and not event.isEndEvent()
+        ):
+            self._pointed_at = event.position()
+        return super().event(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._held_at is not None:
@@ -121,3 +146,7 @@ class GridView(QWidget):
             self.pointer = cell
             self.hovered.emit(cell)
             self.update()
+
+
+def _distance(rect: QRectF, point: QPointF) -> float:
+    return max(rect.left() - point.x(), point.x() - rect.right(), rect.top() - point.y(), point.y() - rect.bottom())

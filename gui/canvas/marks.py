@@ -3,12 +3,13 @@
 import math
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPainterPath, QPolygonF
+from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPainterPath, QPolygonF
 
 from engine.world.layers import wind_parts
 from engine.world.rules import OFFSET, Action
 from engine.world.world import Cell
 from gui.widgets.pens import faded, pen
+from gui.widgets.theme import font_of
 
 CELL = QRectF(-0.5, -0.5, 1, 1)
 TERRAIN_COLOURS = {
@@ -17,6 +18,9 @@ TERRAIN_COLOURS = {
     Cell.FORBIDDEN: "#e8790c",
     Cell.HOLE: "#101216",
     Cell.CLIFF: "#8a5a3c",
+    Cell.COIN: "#e0a800",
+    Cell.KEY: "#0b7f86",
+    Cell.DOOR: "#0b7f86",
 }
 GAIN, LOSS, WIND, ICE, PORTAL = "#17753a", "#b3261e", "#5b7c99", "#3aa0d8", "#7a3fd1"
 _WHITE = "#ffffff"
@@ -60,6 +64,77 @@ def emblem(painter: QPainter, kind: Cell) -> None:
         letter.cubicTo(0.34, 0.13, 0.02, 0.35, -0.16, 0.2)
         _stroke(painter, _WHITE, 0.11)
         painter.drawPath(letter)
+    elif kind == Cell.COIN:
+        _stroke(painter, "#7a5600", 0.08)
+        painter.drawEllipse(QPointF(), 0.3, 0.3)
+        painter.drawLine(QLineF(0, -0.13, 0, 0.13))
+    elif kind == Cell.KEY:
+        _stroke(painter, _WHITE, 0.1)
+        painter.drawEllipse(QPointF(-0.2, 0), 0.13, 0.13)
+        painter.drawLines([QLineF(-0.05, 0, 0.34, 0), QLineF(0.31, 0, 0.31, 0.16), QLineF(0.14, 0, 0.14, 0.13)])
+    elif kind == Cell.DOOR:
+        _fill(painter, _WHITE)
+        painter.drawEllipse(QPointF(0, -0.13), 0.17, 0.17)
+        painter.drawPolygon(polygon((0, -0.2), (0.15, 0.3), (-0.15, 0.3)))
+
+
+def item(painter: QPainter, kind: Cell, is_state: bool) -> None:
+    """Large while it is in the way. A taken item and an open door leave a faint emblem in the corner."""
+    if kind == Cell.DOOR:
+        _stroke(painter, TERRAIN_COLOURS[kind], 0.04) if is_state else _fill(painter, TERRAIN_COLOURS[kind])
+        painter.drawRect(CELL.adjusted(0.03, 0.03, -0.03, -0.03))
+    if is_state:
+        painter.translate(_CORNER, _CORNER)
+        painter.setOpacity(0.6 * painter.opacity())
+    painter.scale(*[_CORNER_SIZE if is_state else 0.58] * 2)
+    emblem(painter, kind)
+
+
+def fence_post(painter: QPainter, arms: int, colour: str, width: float) -> None:
+    """Where four cells meet: half of each thin wall that ends there."""
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+    for side in range(4):
+        if arms >> side & 1:
+            painter.fillRect(QRectF(-width / 2, -0.5, width, 0.5 + width / 2), QColor(colour))
+        painter.rotate(90)
+
+
+def allowed_moves(painter: QPainter, allowed: tuple[Action, ...], ruled_out: tuple[Action, ...]) -> None:
+    """A small pad, with a red dot for each move that is ruled out."""
+    _fill(painter, _WHITE, WIND, 0.06)
+    painter.drawEllipse(CELL)
+    for move in (*allowed, *ruled_out):
+        down, right = OFFSET[move]
+        end = QPointF(right, down) * (0.31 / (math.hypot(down, right) or 1))
+        if move in allowed:
+            _stroke(painter, GAIN, 0.15)
+            painter.drawLine(QLineF(QPointF(), end))
+        else:
+            _fill(painter, LOSS)
+            painter.drawEllipse(end, 0.11, 0.11)
+
+
+def fork(painter: QPainter) -> None:
+    """The cell has outcomes of its own."""
+    _fill(painter, PORTAL, _WHITE, 0.06)
+    painter.drawEllipse(CELL)
+    _stroke(painter, _WHITE, 0.11)
+    painter.drawLines([QLineF(-0.3, 0, 0, 0), QLineF(0, 0, 0.24, -0.2), QLineF(0, 0, 0.24, 0.2)])
+
+
+def label(painter: QPainter, text: str, colour: str, height: float, y: float, ground: str | None = None) -> None:
+    """One line across the cell, smaller if that is what fits."""
+    font = font_of(100, bold=True)
+    width = QFontMetricsF(font).horizontalAdvance(text) + 40 * bool(ground)
+    painter.translate(0, y)
+    painter.scale(*[min(height / 100, 0.94 / max(width, 1))] * 2)
+    box = QRectF(-width / 2, -65, width, 130)
+    if ground:
+        _fill(painter, faded(ground, 0.85))
+        painter.drawRoundedRect(box, 35, 35)
+    painter.setFont(font)
+    painter.setPen(QColor(colour))
+    painter.drawText(box, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip, text)
 
 
 def terrain(painter: QPainter, kind: Cell, in_corner: bool) -> None:

@@ -27,7 +27,7 @@ def curves_figure(curves: Sequence[Curve], scene: Scene, timeline: Timeline, mom
         drawn = drawn_curve(curve, timeline.series, moment, theme)
         title = titles[curve]
         if curve == "cell" and view.cell and world.is_state[view.cell]:
-            title = f"v({state_name(world, view.cell)})"
+            title = f"v({state_name(world, world.index(view.cell, world.items.holding(view.taken or ())))})"
         elif drawn.tip:
             notes.append(tr("{name}: {value}", name=title, value=drawn.tip))
         is_logarithmic = drawn.can_be_logarithmic and view.log_scale

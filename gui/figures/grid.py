@@ -10,12 +10,12 @@ from PySide6.QtGui import QPaintEngine, QPainter
 
 from engine.view import View
 from gui.canvas.frame import SMALLEST_FOR_ARROWS
-from gui.canvas.picture import draw_scene, margins
+from gui.canvas.picture import TILE_TITLE, draw_scene, margins, tiling
 from gui.canvas.scene import Scene
 from gui.figures.captions import progress_text, settings_note, values_text
 from gui.figures.output import Figure, image_of
 from gui.figures.sheet import captioned
-from gui.words import rules_summary
+from gui.words import holding_text, rules_summary
 
 _LARGEST_CELL, _USUAL_SIDE, _LONGEST_SIDE = 120, 560, 2400
 # Cells that have room for a value with its arrows, or for a number in each wedge.
@@ -29,7 +29,7 @@ _VECTOR_CELLS = 10_000
 
 def cell_size(scene: Scene, longest_side: int = _LONGEST_SIDE) -> int:
     """Large enough for the numbers, if the world lets it be."""
-    count = max(scene.world.shape)
+    count = max(scene.world.shape) * (2 if scene.snapshot and scene.snapshot.beside else 1)
     readable = _READABLE_WEDGES if scene.view.heat == "q" else _READABLE_CELL
     return max(1, min(max(min(_USUAL_SIDE // count, _LARGEST_CELL), readable), longest_side // count))
 
@@ -48,6 +48,11 @@ def bare_grid(scene: Scene, cell: int) -> Figure:
     rows, columns = scene.world.shape
     scene = replace(scene, view=drawable(scene.view, cell), scale=_scale(scene, cell), is_stale=False)
     left, top, right, bottom = margins(scene)
+    if scene.snapshot and scene.snapshot.beside:
+        down, across = tiling(scene, QRectF(0, 0, 3000, 2000))
+        rows, columns = rows * down, columns * across
+        top += down * (TILE_TITLE * scene.scale + 4)
+        left += across * 12
     # The legend and the colour bar need room, however thin the world is.
     width = max(math.ceil(columns * cell + left + right), round(_NARROWEST * scene.scale * scene.has_key))
     height = max(rows * cell, _LOWEST * scene.scale * scene.has_key) + top + bottom
@@ -62,6 +67,8 @@ def grid_figure(scene: Scene, cell: int | None = None, has_words: bool = True) -
     captions, notes = [values_text(snapshot, scene.view.heat) if snapshot else ""], [rules_summary(scene.world)]
     if snapshot and snapshot.moment:
         captions, notes = [progress_text(snapshot.moment), *captions], [*notes, settings_note(snapshot.moment)]
+    if snapshot and snapshot.world.items and not snapshot.beside:
+        captions.append(holding_text(snapshot.world, snapshot.held))
     if snapshot and snapshot.status == "unbounded":
         notes.append(snapshot.message)
     return captioned(bare_grid(scene, cell), scene.theme, scene.world.name, captions, notes, _scale(scene, cell))

@@ -46,14 +46,14 @@ class Replay:
     def snapshot(self, tick: int, view: View, has_actions: bool, checkpoint: Callable[[], None]) -> Snapshot:
         self._seek("ticks", tick, checkpoint)
         # As in the window, a large world is searched for its greedy path only where the run comes to rest.
-        thorough = self._run.world.cells.size <= SMALL_WORLD or not self._run.in_past
+        thorough = self._run.world.end <= SMALL_WORLD or not self._run.in_past
         return self._snapshot(view, has_actions, checkpoint, thorough)
 
     def storyboard(self, view: View, has_actions: bool, frames: int, report: Callable[..., None]) -> Storyboard:
         """`report` is called often, at times with the share done. It may raise Cancelled."""
         run = self._run
         unit = self._unit()
-        counts = self._candidates(unit, frames * (_CANDIDATES if run.world.cells.size <= _QUICK_CELLS else 1))
+        counts = self._candidates(unit, frames * (_CANDIDATES if run.world.end <= _QUICK_CELLS else 1))
         stops: list[tuple[Unit, int]] = [(unit, each) for each in counts]
         stops = [("ticks", run.earliest["ticks"]), *stops, ("ticks", run.furthest["ticks"])]
         plain = structs.replace(view, path=False, mistakes=False, cell=None)
@@ -106,6 +106,8 @@ class Replay:
 
 def _change(before: Snapshot, now: Snapshot) -> tuple[float, float, float]:
     """Of the values, of the arrows, and of the world."""
+    if now.values.shape != before.values.shape:
+        return 0.0, 0.0, 1.0
     with np.errstate(all="ignore"):
         moved = np.abs(now.values - before.values)
         reach = max(np.abs(now.values).max(), np.abs(before.values).max())

@@ -10,12 +10,13 @@ from engine.language import tr
 from engine.runs.driving import returns
 from engine.runs.player import Driven
 from engine.runs.run import NEW_EPISODE
-from engine.world.rules import ARROW, Action
+from engine.world.rules import OFFSET, Action, symbol
 from engine.world.world import World
 from gui.panels.pad import Pad
 from gui.panels.page import Page
 from gui.state.studio import Studio
 from gui.widgets.actions import action, button_for
+from gui.widgets.controls import Choice
 from gui.widgets.layouts import described, row, text_label
 from gui.widgets.numbers import number
 from gui.widgets.settings_form import check_box
@@ -51,12 +52,12 @@ class Trajectory(QAbstractTableModel):
                 reward, later = number(move["r"]), number(totals[time + 1])
                 later = f"({later})" if totals[time + 1] < 0 else later
                 recursion = f"{number(totals[time])} = {reward} + {number(world.gamma)}×{later}"
-                state = state_name(world, world.position(move["s"]))
-                taken = ARROW[world.rules.actions[move["a"]]]
+                state = state_name(world, move["s"])
+                taken = symbol(world.rules.actions[move["a"]])
                 self._rows.append((str(time), state, taken, reward, recursion))
             last = driven.moves[-1]["s_next"] if len(driven.moves) else driven.agent
             if last is not None:
-                name = state_name(world, world.position(last) if last < world.cells.size else None)
+                name = state_name(world, last)
                 self._rows.append((str(len(driven.moves)), name, "", "", ""))
         self.endResetModel()
 
@@ -95,6 +96,10 @@ class Drive(Page):
         self.learn = check_box(tr("Learn from my moves"), tr("Needs a temporal-difference method."))
         self.learn.setChecked(True)
         self.learn.clicked.connect(self.new_episode.trigger)
+        self.named = Choice(tr("Take a named action"), {})
+        self.named.setPlaceholderText(tr("Take a named action"))
+        self.named.picked.connect(self._take)
+        self._offered: tuple[Action, ...] = ()
         self.note = text_label(faint=True)
         self.trajectory = Trajectory()
         self.table = described(QTableView(showGrid=False, wordWrap=False), tr("The episode so far"))
@@ -112,12 +117,14 @@ class Drive(Page):
         top = row(self.pad, spacing=12)
         beside.addWidget(button_for(self.new_episode, with_text=True))
         beside.addWidget(self.learn)
+        beside.addWidget(self.named)
         top.addLayout(beside, 1)
         self.column.addLayout(top)
         self.column.addWidget(self.note)
         self.column.addWidget(self.table, 1)
 
     def _take(self, name: Action) -> None:
+        self.named.show_value(None)
         if name in (actions := self.studio.session.world.rules.actions):
             self._drive(actions.index(name))
 
@@ -138,13 +145,25 @@ class Drive(Page):
         if not event.spontaneous():
             self.studio.runner.stop_driving()
 
+    def _offer(self, actions: tuple[Action, ...]) -> None:
+        self.pad.show_actions(actions)
+        if actions != self._offered:
+            self._offered = actions
+            self.named.set_options({action: action for action in actions if action not in OFFSET})
+            self.named.setEnabled(self.named.count() > 0)
+
     def refresh(self) -> None:
         runner = self.studio.runner
         driven = self.studio.runner.driven
-        self.pad.show_actions(self.studio.session.world.rules.actions)
+        world = self.studio.session.world
+        agent = driven.agent if driven else None
+        self._offer(world.rules.actions if agent is None else world.actions_at(world.position(agent)))
+        self.named.setVisible(bool(world.rules.named_actions))
         self.learn.setEnabled(not runner.algorithm.why_not_driven)
         self.learn.setStatusTip(tr(runner.algorithm.why_not_driven))
-        if driven is None:
+        if not world.rules.moves:
+            self.note.setText(tr("Choose each action from the list. G counts the rewards so far."))
+        elif driven is None:
             self.note.setText(tr("Press an arrow key to begin an episode."))
         elif driven.agent is None:
             self.note.setText(tr("The episode is over. An arrow key begins the next."))

@@ -4,44 +4,31 @@ import math
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QGridLayout, QWidget
 
 from engine.language import tr
 from engine.limits import MAX_REWARD
-from engine.mdp.compiled import CompiledWorld
+from engine.runs.snapshot import shown_holding
 from engine.world import edits
 from engine.world.edits import Target
-from engine.world.layers import MAX_WIND, Layer, policy_chances, policy_code, wind_code, wind_parts
-from engine.world.rules import ACTIONS, ARROW, Action, Position, Teleport
+from engine.world.layers import MAX_WIND, Layer, wind_code, wind_parts
+from engine.world.rules import MOVES, Position, Teleport
 from engine.world.world import Cell
+from gui.panels.outcomes_model import pairs_at
+from gui.panels.outcomes_table import OutcomesTable
 from gui.panels.page import Page
 from gui.state.studio import Studio
 from gui.widgets.controls import Choice, NumberField
-from gui.widgets.layouts import heading, row, text_label
-from gui.widgets.numbers import number
-from gui.widgets.settings_form import form
-from gui.words import ACTION_NAMES, CELL_NAMES, LAYER_NAMES, action_label, place_name, state_name
+from gui.widgets.layouts import column, text_label
+from gui.widgets.messages import refusals_shown
+from gui.words import CELL_NAMES, LAYER_NAMES, action_label, place_name, state_name
 
 _RANGES: dict[Layer, tuple[float, float]] = {
     "reward": (-MAX_REWARD, MAX_REWARD),
     "noise": (0, MAX_REWARD),
     "slip": (0, 1),
 }
-
-
-def outcomes_table(mdp: CompiledWorld, cell: Position) -> str:
-    world = mdp.world
-    lines = ["<tr><th align=left>a</th><th align=right>p(s′,r|s,a)</th><th>s′</th><th align=right>r</th></tr>"]
-    for index, action in enumerate(world.rules.actions):
-        for count, (chance, to, reward) in enumerate(sorted(mdp.outcomes(world.index(cell), index), reverse=True)):
-            name = state_name(world, None if to == mdp.space.end else world.position(to))
-            ending = "" if mdp.model.can_act[to] or to == mdp.space.end else f" ({tr('end')})"
-            lines.append(
-                f"<tr><td>{'' if count else action_label(action)}</td><td align=right>{number(chance)}</td>"
-                f"<td align=center>{name}{ending}</td><td align=right>{number(reward, 6)}</td></tr>"
-            )
-    return f"<table width=100% cellpadding=1 cellspacing=3>{''.join(lines)}</table>"
 
 
 class Inspector(Page):
@@ -59,44 +46,46 @@ class Inspector(Page):
         }
         for name, field in self.fields.items():
             field.entered.connect(partial(self._paint, name))
-        winds: dict[int | None, str] = {None: tr("none"), **{index: action_label(ACTIONS[index]) for index in range(4)}}
+        winds: dict[int | None, str] = {None: tr("none"), **{index: action_label(MOVES[index]) for index in range(4)}}
         self.wind = Choice(tr("Wind"), winds)
         self.strength = NumberField(tr("Strength"), 1, MAX_WIND, whole=True)
         self.wind.picked.connect(self._set_wind)
         self.strength.entered.connect(self._set_wind)
         self.teleport = NumberField(tr("Teleport's reward"), -MAX_REWARD, MAX_REWARD)
         self.teleport.entered.connect(self._set_teleport)
-        self.chances = {
-            action: NumberField(f"π({tr(ACTION_NAMES[action])})", 0, 1, blank=tr("none")) for action in ACTIONS
-        }
-        self._arrows = {action: text_label(ARROW[action], wraps=False) for action in ACTIONS}
-        for action, field in self.chances.items():
-            self._arrows[action].setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-            field.entered.connect(partial(self._set_chance, action))
-        self.outcomes = QLabel(textFormat=Qt.TextFormat.RichText, wordWrap=True)
+        self.outcomes = OutcomesTable(studio)
+        self.no_actions = text_label()
         self._lay_out()
 
     def _lay_out(self) -> None:
-        self._rows = rows = form()
-        rows.addRow(tr("Terrain"), self.kind)
-        for name, field in self.fields.items():
-            rows.addRow(tr(LAYER_NAMES[name]), field)
-        rows.addRow(tr("Wind"), row(self.wind, self.strength))
-        rows.addRow(tr("Teleport's reward"), self.teleport)
-        rows.addRow(heading(tr("Painted policy")))
-        self._policy_grid = QGridLayout()
-        rows.addRow(self._policy_grid)
-        rows.addRow(heading(tr("Where each action leads")))
-        rows.addRow(self.outcomes)
-        self._body.setLayout(rows)
+        grid = QGridLayout()
+        grid.setContentsMargins(0, 0, 0, 0)
+        fields = {tr("Terrain"): self.kind, **{tr(LAYER_NAMES[name]): field for name, field in self.fields.items()}}
+        for index, (name, field) in enumerate(fields.items()):
+            grid.addWidget(text_label(name, wraps=False), index // 2, index % 2 * 2)
+            grid.addWidget(field, index // 2, index % 2 * 2 + 1)
+        grid.addWidget(text_label(tr("Wind"), wraps=False), 2, 0)
+        grid.addWidget(self.wind, 2, 1)
+        grid.addWidget(text_label(tr("Strength"), wraps=False), 2, 2)
+        grid.addWidget(self.strength, 2, 3)
+        self._teleport_label = text_label(tr("Teleport's reward"), wraps=False)
+        grid.addWidget(self._teleport_label, 3, 0, 1, 3)
+        grid.addWidget(self.teleport, 3, 3)
+        grid.setColumnStretch(1, 1)
+        body = column(self._body, spacing=6)
+        body.addLayout(grid)
+        body.addWidget(self.outcomes, 1)
+        body.addWidget(self.no_actions)
+        body.addStretch()
         self.column.addWidget(self.title)
-        self.column.addWidget(self._body)
+        self.column.addWidget(self._body, 1)
         self.column.addStretch()
 
     def _paint(self, target: Target, value: float | None) -> None:
         if area := self.studio.display.selection:
-            world = edits.paint(self.studio.session.world, target, area.slices, np.nan if value is None else value)
-            self.studio.session.edit(tr("Paint"), world)
+            with refusals_shown(self):
+                world = edits.paint(self.studio.session.world, target, area.slices, np.nan if value is None else value)
+                self.studio.session.edit(tr("Paint"), world)
 
     def _set_wind(self) -> None:
         direction = self.wind.value
@@ -113,41 +102,35 @@ class Inspector(Page):
                 tr("Paint"), edits.add_teleport(self.studio.session.world, Teleport(old.source, old.target, reward))
             )
 
-    def _set_chance(self, action: Action, chance: float | None) -> None:
-        """The other actions share what is left, in the proportions that they had."""
-        others = {
-            each: self.chances[each].value or 0.0 for each in self.studio.session.world.rules.actions if each != action
-        }
-        weights = others if any(others.values()) else dict.fromkeys(others, 1.0)
-        if chance is None or not weights:
-            self._paint("policy", None if chance is None else policy_code({action: 1.0}))
-        else:
-            shares = {
-                each: round((1 - chance) * weight / sum(weights.values()), 12) for each, weight in weights.items()
-            }
-            self._paint("policy", policy_code({**shares, action: chance}))
-
     def refresh(self) -> None:
         studio = self.studio
         world = studio.session.world
         area = studio.display.selection
         cell = studio.display.view.cell
         mdp = studio.runner.snapshot.mdp if studio.runner.snapshot and studio.runner.is_current else None
-        if (id(world), area, cell, mdp) == self._shown[1:]:
+        held = shown_holding(world, studio.session.snapshot, studio.display.view)
+        if (id(world), area, cell, mdp, held) == self._shown[1:]:
             return
-        self._shown = world, id(world), area, cell, mdp
+        self._shown = world, id(world), area, cell, mdp, held
         self._body.setVisible(bool(area and cell))
         if not (area and cell):
             self.title.setText(tr("Select a cell (M) to see where each action leads from it."))
             return
-        name = f"{state_name(world, cell)} · " if world.is_state[cell] else ""
+        name = f"{state_name(world, world.index(cell, held))} · " if world.states_with(held)[cell] else ""
         more = f" · {tr('{count:,} cells selected', count=area.size)}" if area.size > 1 else ""
         self.title.setText(name + place_name(cell) + more)
         self._show_paint(cell)
-        if not world.can_act[cell]:
-            self.outcomes.setText(tr("The episode ends here.") if world.is_state[cell] else tr("This is not a state."))
-        else:
-            self.outcomes.setText(outcomes_table(mdp, cell) if mdp else tr("Catching up…"))
+        self.no_actions.setText(tr("The episode ends here.") if world.is_state[cell] else tr("This is not a state."))
+        self.no_actions.setVisible(not world.must_act[cell])
+        self.outcomes.setVisible(bool(world.must_act[cell]))
+        if world.must_act[cell]:
+            self.outcomes.show_pairs(
+                cell, pairs_at(world, cell, mdp if mdp and mdp.world.acts_as(world) else None, held)
+            )
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._shown = ()
+        super().showEvent(event)
 
     def _show_paint(self, cell: Position) -> None:
         world = self.studio.session.world
@@ -160,12 +143,6 @@ class Inspector(Page):
         self.wind.show_value(direction)
         self.strength.show_value(strength)
         self.strength.setEnabled(direction is not None)
-        self._rows.setRowVisible(self.teleport, teleport is not None)
+        for widget in (self._teleport_label, self.teleport):
+            widget.setVisible(teleport is not None)
         self.teleport.show_value(teleport.reward if teleport else None)
-        chances = policy_chances(painted["policy"]) if "policy" in painted else {}
-        order = sorted(ACTIONS, key=lambda each: (*world.rules.actions, each).index(each))
-        for index, action in enumerate(order):
-            self.chances[action].show_value(chances.get(action, 0.0) if chances else None)
-            for column, widget in enumerate((self._arrows[action], self.chances[action])):
-                self._policy_grid.addWidget(widget, index // 3, index % 3 * 2 + column)
-                widget.setVisible(action in world.rules.actions)

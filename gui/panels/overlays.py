@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from engine.language import later, tr
 from engine.view import Heat, Source
+from gui.panels.holding import HoldingButton
 from gui.state.studio import Studio
 from gui.widgets.actions import action, button_for
 from gui.widgets.controls import Choice, SlidingNumber
@@ -67,7 +68,11 @@ class Overlays(QWidget):
             group = QActionGroup(self)
             for each in options:
                 group.addAction(each)
+        self.holding = HoldingButton(studio.display.set_view)
         self._lay_out()
+        for signal in (studio.session.shown, studio.session.world_changed, studio.display.view_changed):
+            signal.connect(self._show_holding)
+        self._show_holding()
         for signal in (studio.display.view_changed, studio.runner.chosen):
             signal.connect(self._refresh)
         self._refresh()
@@ -86,11 +91,17 @@ class Overlays(QWidget):
         more = menu_button(tr("Overlays"))
         self.add_switches(more.menu())
         quick = [button_for(each) for field, each in self.switches.items() if _SWITCHES[field][1]]
-        layout = row(self.source, self._epsilon_label, self.epsilon, None, *heat_buttons, *quick, more, spacing=2)
-        layout.insertSpacing(4 + len(heat_buttons), 12)
+        layout = row(
+            self.source, self._epsilon_label, self.epsilon, self.holding, None, *heat_buttons, *quick, more, spacing=2
+        )
+        layout.insertSpacing(5 + len(heat_buttons), 12)
         layout.insertSpacing(1, 8)
         layout.setContentsMargins(0, 3, 0, 3)
         self.setLayout(layout)
+
+    def _show_holding(self) -> None:
+        session = self._studio.session
+        self.holding.show_holding(session.world, self._studio.display.view, session.snapshot)
 
     def add_switches(self, menu: QMenu) -> None:
         menu.addActions(list(self.switches.values()))

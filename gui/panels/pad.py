@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QButtonGroup, QGridLayout, QToolButton, QWidget
 
 from engine.language import tr
-from engine.world.rules import ACTIONS, ARROW, OFFSET, Action
+from engine.world.rules import ARROW, MOVES, OFFSET, Action
 from gui.widgets.layouts import described
 from gui.words import ACTION_NAMES
 
@@ -21,7 +21,7 @@ class Pad(QWidget):
         layout = QGridLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(1)
-        for index, action in enumerate(ACTIONS):
+        for index, action in enumerate(MOVES):
             button = self.buttons[action] = described(QToolButton(), tr(ACTION_NAMES[action]))
             button.setText(ARROW[action])
             button.setCheckable(is_checkable)
@@ -33,7 +33,7 @@ class Pad(QWidget):
         group.idClicked.connect(self._on_click)
 
     def _on_click(self, index: int) -> None:
-        self.pressed.emit(ACTIONS[index])
+        self.pressed.emit(MOVES[index])
 
     def show_actions(self, offered: Collection[Action], chosen: Collection[Action] = ()) -> None:
         for action, button in self.buttons.items():

@@ -2,19 +2,21 @@
 
 import math
 
+import numpy as np
 from PySide6.QtWidgets import QSizePolicy, QStatusBar
 
 from engine.language import tr
-from engine.runs.snapshot import Snapshot
+from engine.runs.snapshot import Snapshot, shown_holding
 from engine.world.layers import policy_chances, wind_parts
-from engine.world.rules import ACTIONS, ARROW, Position
+from engine.world.rules import ARROW, MOVES, Position, symbol, symbols
 from engine.world.world import Cell, World
 from gui.state.studio import Studio
 from gui.widgets.layouts import text_label
 from gui.widgets.numbers import number
-from gui.words import CELL_NAMES, LAYER_NAMES, place_name, state_name
+from gui.words import CELL_NAMES, LAYER_NAMES, holding_text, place_name, state_name
 
 _REMARK_MILLISECONDS = 12_000
+_MOST_LISTED = 9  # of a state's actions, the best
 
 
 def _paint_words(world: World, cell: Position) -> list[str]:
@@ -24,9 +26,13 @@ def _paint_words(world: World, cell: Position) -> list[str]:
             continue
         if name == "wind":
             direction, strength = wind_parts(value)
-            text = f"{ARROW[ACTIONS[direction]]}{strength}"
+            text = f"{ARROW[MOVES[direction]]}{strength}"
         elif name == "policy":
-            text = " ".join(f"{ARROW[action]}{number(chance, 3)}" for action, chance in policy_chances(value).items())
+            text = " ".join(f"{symbol(action)} {number(chance, 3)}" for action, chance in policy_chances(value).items())
+        elif name == "actions":
+            text = symbols(world.actions_at(cell))[:60]
+        elif name == "fence":
+            text = symbols(MOVES[side] for side in range(4) if world.fenced_sides[cell] >> side & 1)
         else:
             text = number(value, 6)
         words.append(f"{tr(LAYER_NAMES[name])} {text}")
@@ -34,19 +40,19 @@ def _paint_words(world: World, cell: Position) -> list[str]:
 
 
 def _value_words(snapshot: Snapshot, cell: Position) -> list[str]:
-    index = snapshot.world.index(cell)
+    index = snapshot.state_at(cell)
     area = snapshot.area
     if not snapshot.is_known[index]:
-        return [tr("unvisited")] * bool(snapshot.world.is_state[cell])
+        return [tr("unvisited")] * bool(snapshot.mdp.is_state[index])
     words = [f"v = {number(snapshot.values[index], 7)}"]
     if area.contains(cell) and snapshot.world.can_act[cell]:
         place = cell[0] - area.top, cell[1] - area.left
-        q = [
-            number(value) if snapshot.has_q is None or snapshot.has_q[place][index] else "–"
-            for index, value in enumerate(snapshot.q[place])
-        ]
-        pairs = zip(snapshot.world.rules.actions, q, strict=True)
-        words.append("q: " + "  ".join(f"{ARROW[action]} {value}" for action, value in pairs))
+        q = snapshot.q[place]
+        allowed = np.flatnonzero(snapshot.mdp.allowed[index]).tolist()
+        best = sorted(sorted(allowed, key=lambda a: -q[a])[:_MOST_LISTED])
+        texts = [number(q[a]) if snapshot.has_q is None or snapshot.has_q[place][a] else "–" for a in best]
+        pairs = (f"{symbol(snapshot.world.rules.actions[a])} {text}" for a, text in zip(best, texts, strict=True))
+        words.append("q: " + "  ".join(pairs) + "  …" * (best != allowed))
     if snapshot.cell_visits is not None:
         words.append(tr("visits: {count:,}", count=snapshot.cell_visits[index]))
     return words
@@ -83,17 +89,20 @@ class Readout(QStatusBar):
         words = []
         indices = ""
         if cell and world.contains(cell):
-            words = [state_name(world, cell)] * bool(world.is_state[cell]) + [
+            display = self._studio.display
+            if snapshot:
+                snapshot = next((each for each in snapshot.beside if each.held == display.pointed_holding), snapshot)
+            held = shown_holding(world, snapshot, display.view)
+            words = [
                 place_name(cell),
                 *_paint_words(world, cell),
+                *[holding_text(world, held)[:60]] * bool(world.items),
             ]
-            words += (
-                _value_words(snapshot, cell)
-                if snapshot and self._studio.runner.is_current and not self._studio.display.view.hides_values
-                else []
-            )
+            if snapshot and self._studio.runner.is_current and not display.view.hides_values:
+                words += _value_words(snapshot, cell)
             indices = tr("file cell {cell}", cell=list(cell))
-            if world.is_state[cell]:
-                indices += " · " + tr("export index {index}", index=world.state_number(cell))
+            if world.states_with(held)[cell]:
+                words.insert(0, state_name(world, world.index(cell, held)))
+                indices += " · " + tr("export index {index}", index=world.state_number(cell, held))
         self.about.setText(" · ".join(words))
         self.indices.setText(indices)

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from engine.language import later, tr
 from engine.limits import MAX_REWARD
 from engine.world import edits
-from engine.world.rules import ACTIONS, PRESETS, Action, Preset
+from engine.world.rules import MAX_ACTIONS, MOVES, PRESETS, Action, Preset
 from engine.world.world import World
 from gui.panels.pad import Pad
 from gui.state.document import Document
@@ -26,6 +26,8 @@ _REWARDS = {
     "cliff": later("Cliff"),
     "boundary": later("Edge bump"),
     "wall": later("Wall bump"),
+    "coin": later("Coin"),
+    "key": later("Key"),
 }
 _BUMPS = ("boundary", "wall")
 Change = Callable[[World, Any], World]
@@ -77,6 +79,8 @@ class Rules(QWidget):
             "goal_ends": check_box(
                 tr("The goal ends the episode"), tr("Off: it is an ordinary cell that pays on every visit.")
             ),
+            "wrap": check_box(tr("Joined edges"), tr("Leaving by one edge leads in by the opposite one.")),
+            "coins_end": check_box(tr("The last coin ends the episode"), tr("As the last dot does in Pac-Man.")),
             "gusty": check_box(tr("Gusty wind"), tr("The wind's strength varies by −1, 0 or +1.")),
             "bump_adds": check_box(
                 tr("A bump adds to the cell's reward"), tr("Off: a bump's reward replaces the cell's.")
@@ -108,12 +112,13 @@ class Rules(QWidget):
         return control
 
     def _lay_out(self) -> None:
-        common = form()
+        common = self._common = form()
         rest = form()
         more = QWidget()
         common.addRow(tr("Discount γ"), self.gamma)
         common.addRow(tr("Slip"), self.slip)
         common.addRow(self.boxes["goal_ends"])
+        common.addRow(self.boxes["coins_end"])
         common.addRow(heading(tr("Rewards")))
         for name, control in self.rewards.items():
             common.addRow(tr(_REWARDS[name]), control)
@@ -122,6 +127,7 @@ class Rules(QWidget):
             rest.addRow(choice.accessibleName(), choice)
         rest.addRow(self.boxes["bump_adds"])
         rest.addRow(self.boxes["gusty"])
+        rest.addRow(self.boxes["wrap"])
         more.setLayout(rest)
         self.fold = folded(tr("Actions and more rules"), more)
         layout = column(self, spacing=3)
@@ -138,18 +144,23 @@ class Rules(QWidget):
         """A new action goes last, so that the others keep their numbers."""
         actions = self._session.world.rules.actions
         kept = tuple(each for each in actions if each != toggled) if toggled in actions else (*actions, toggled)
-        self._edit(_rule("actions"), kept or actions)
-        self.pad.show_actions(ACTIONS, self._session.world.rules.actions)
+        self._edit(_rule("actions"), kept if 0 < len(kept) <= MAX_ACTIONS else actions)
+        self.pad.show_actions(MOVES, self._session.world.rules.actions)
 
     def _refresh(self) -> None:
         world = self._session.world
+        has_coins = len(world.items) > world.items.keys.bit_count()
+        self._common.setRowVisible(self.boxes["coins_end"], has_coins)
+        self._common.setRowVisible(self.rewards["coin"], has_coins)
+        self._common.setRowVisible(self.rewards["key"], bool(world.items.keys))
         if (shown := Preset(world.gamma, world.rules, world.rewards)) == self._shown:
             return
         self._shown = shown
-        self.preset.show_value(next((name for name, preset in PRESETS.items() if preset == shown), None))
+        matching = (name for name, preset in PRESETS.items() if edits.preset_for(world, preset) == shown)
+        self.preset.show_value(next(matching, None))
         self.gamma.show_value(world.gamma)
         self.slip.show_value(world.rules.slip)
-        self.pad.show_actions(ACTIONS, world.rules.actions)
+        self.pad.show_actions(MOVES, world.rules.actions)
         for name, control in self.rewards.items():
             control.show_value(getattr(world.rewards, name))
         for name, choice in self.choices.items():

@@ -1,5 +1,6 @@
 """The column on the right: the algorithm and the rules always, and under them one page at a time."""
 
+import html
 from collections.abc import Callable
 from functools import partial
 
@@ -108,7 +109,7 @@ class Side(QWidget):
     def _show_rules(self) -> None:
         # Chinese would otherwise break in the middle of a word.
         parts = rules_summary(self._studio.session.world).split(" · ")
-        self.summary.setText(" · ".join(f"<nobr>{part}</nobr>" for part in parts))
+        self.summary.setText(" · ".join(f"<nobr>{html.escape(part)}</nobr>" for part in parts))
 
     def _present(self) -> None:
         for widget in (self.header, self.summary, self._tab_row):

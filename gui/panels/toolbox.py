@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QApplication, QGridLayout, QSizePolicy, QVBoxLayou
 
 from engine.language import later, tr
 from engine.limits import MAX_REWARD
-from engine.world.layers import MAX_WIND, policy_chances, policy_code, wind_code, wind_parts
-from engine.world.rules import ACTIONS, Action
+from engine.world.layers import MAX_WIND, actions_code, actions_in, policy_chances, policy_code, wind_code, wind_parts
+from engine.world.rules import MOVES, Action
 from engine.world.world import Cell
 from gui.canvas.brush_marks import brush_icon
 from gui.panels.pad import Pad
@@ -17,7 +17,8 @@ from gui.state.paint_tools import Brush, PaintTools, ToolName
 from gui.state.studio import Studio
 from gui.widgets.actions import action, button_for
 from gui.widgets.controls import NumberField
-from gui.widgets.layouts import row, text_label
+from gui.widgets.layouts import menu_button, row, text_label
+from gui.widgets.theme import icon
 from gui.words import CELL_NAMES, LAYER_NAMES
 
 _TOOLS: dict[ToolName, tuple[str, str, str]] = {
@@ -43,7 +44,13 @@ _BRUSHES: dict[Brush, tuple[str, str]] = {
     "slip": ("8", later("The chance that a move from here goes astray.")),
     "wind": ("9", later("Pushes every step that starts here.")),
     "policy": ("P", later("Shift-click to mix actions.")),
+    "fence": ("H", later("Drag along the edges of cells.")),
+    Cell.COIN: ("C", later("Pays its reward once.")),
+    Cell.KEY: ("K", later("Opens every door.")),
+    Cell.DOOR: ("D", later("A wall, until the agent holds a key.")),
+    "actions": ("A", later("The moves that a cell allows.")),
 }
+_FOLDED = 5  # The last brushes are in a menu.
 _RANGES: dict[Brush, tuple[str, float, float]] = {
     "reward": (later("Reward"), -MAX_REWARD, MAX_REWARD),
     "teleport": (later("Reward"), -MAX_REWARD, MAX_REWARD),
@@ -76,7 +83,14 @@ class Toolbox(QWidget):
         layout = QVBoxLayout(self)
         layout.setContentsMargins(4, 4, 4, 0)
         layout.addLayout(self._grid(list(self.tools.values()), 4, with_text=False))
-        layout.addLayout(self._grid(list(self.brushes.values()), 2, with_text=True))
+        brushes = self._grid(list(self.brushes.values()), 2, with_text=True, folded=_FOLDED)
+        self.more = menu_button(tr("More"))
+        self.more.setCheckable(True)
+        self.more.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.more.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.more.menu().addActions(list(self.brushes.values())[-_FOLDED:])
+        brushes.addWidget(self.more, *divmod(len(self.brushes) - _FOLDED, 2))
+        layout.addLayout(brushes)
         layout.addWidget(self._hint)
         layout.addLayout(row(self._caption, None, *self.fields.values()))
         layout.addWidget(self.pad, alignment=Qt.AlignmentFlag.AlignHCenter)
@@ -102,13 +116,14 @@ class Toolbox(QWidget):
         item.setIcon(brush_icon(brush, sample, self._studio.theme))
         return item
 
-    def _grid(self, actions: list[QAction], columns: int, with_text: bool) -> QGridLayout:
+    def _grid(self, actions: list[QAction], columns: int, with_text: bool, folded: int = 0) -> QGridLayout:
         grid = QGridLayout()
         group = QActionGroup(self)
         grid.setSpacing(1)
-        for index, each in enumerate(actions):
+        for each in actions:
             each.setCheckable(True)
             group.addAction(each)
+        for index, each in enumerate(actions[: len(actions) - folded]):
             button = button_for(each, with_text)
             button.setIconSize(QSize(16, 16) if with_text else QSize(22, 22))
             button.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
@@ -121,13 +136,18 @@ class Toolbox(QWidget):
         values = self._paint.values
         if not set(policy_chances(values["policy"])) <= set(actions):
             values["policy"] = policy_code({actions[0]: 1.0})
-        if self._paint.brush == "policy":
+        if self._paint.brush in ("policy", "actions"):
             self._refresh()
 
     def _refresh(self) -> None:
         paint = self._paint
         self.tools[paint.tool].setChecked(True)
         self.brushes[paint.brush].setChecked(True)
+        chosen = self.brushes[paint.brush]
+        is_folded = chosen in self.more.menu().actions()
+        self.more.setChecked(is_folded)
+        self.more.setText(chosen.text() if is_folded else tr("More"))
+        self.more.setIcon(chosen.icon() if is_folded else icon("dots-horizontal"))
         hints = {
             "select": tr("Click a cell to look into it. Drag a selection to move it."),
             "picker": tr("Click a cell to paint with what it holds."),
@@ -139,11 +159,11 @@ class Toolbox(QWidget):
         for brush, field in self.fields.items():
             field.setVisible(brush == shown)
             field.show_value(wind_parts(paint.values[brush])[1] if brush == "wind" else paint.values[brush])
-        self.pad.setVisible(shown in ("wind", "policy"))
+        self.pad.setVisible(shown in ("wind", "policy", "actions"))
         if shown == "wind":
-            self.pad.show_actions(ACTIONS[:4], [ACTIONS[wind_parts(paint.values["wind"])[0]]])
-        else:
-            self.pad.show_actions(self._studio.session.world.rules.actions, policy_chances(paint.values["policy"]))
+            self.pad.show_actions(MOVES[:4], [MOVES[wind_parts(paint.values["wind"])[0]]])
+        elif shown in ("policy", "actions"):
+            self.pad.show_actions(self._studio.session.world.rules.actions, actions_in(paint.values[shown]))
 
     def _on_number(self, value: float) -> None:
         paint = self._paint
@@ -153,7 +173,10 @@ class Toolbox(QWidget):
     def _on_pad(self, pressed: Action) -> None:
         paint = self._paint
         if paint.brush == "wind":
-            paint.set_value(wind_code(ACTIONS.index(pressed), wind_parts(paint.values["wind"])[1]))
+            paint.set_value(wind_code(MOVES.index(pressed), wind_parts(paint.values["wind"])[1]))
+            return
+        if paint.brush == "actions":
+            paint.set_value(actions_code(set(actions_in(paint.values["actions"])) ^ {pressed} or {pressed}))
             return
         mixes = QApplication.keyboardModifiers() & Qt.KeyboardModifier.ShiftModifier
         chosen = (set(policy_chances(paint.values["policy"])) ^ {pressed} if mixes else None) or {pressed}

@@ -2,7 +2,6 @@
 
 from typing import Literal
 
-import numpy as np
 from PySide6.QtWidgets import QWidget
 
 from engine.arrays import Array
@@ -15,7 +14,7 @@ from engine.language import tr
 from engine.mdp.compiled import CompiledWorld
 from engine.mdp.compiler import compile_world
 from engine.runs.outcome import Result
-from engine.runs.snapshot import Exact
+from engine.runs.snapshot import Exact, shown_holding
 from gui.background.jobs import Checkpoint, wait_with_progress
 from gui.shell.export_dialog import FORMATS, ExportDialog
 from gui.state.studio import Studio
@@ -37,7 +36,7 @@ def export_the_mdp(studio: Studio, window: QWidget) -> None:
 
     with refusals_shown(window):
         mdp, sizes, snippets = wait_with_progress(window, tr("Measuring the export…"), measure)
-        counts = {"states": np.count_nonzero(world.is_state), "actions": mdp.model.actions}
+        counts = {"states": len(mdp.states), "actions": mdp.model.actions}
         dialog = ExportDialog(window, tr("{states:,} states and {actions} actions", **counts), sizes, snippets)
         if not dialog.ask():
             return
@@ -56,6 +55,7 @@ def export_table(studio: Studio, window: QWidget, kind: Table) -> None:
     world = studio.session.world
     view = studio.display.view
     source = studio.session.document.source
+    held = shown_holding(world, studio.session.snapshot, view)
     of_run = studio.runner.with_run(Result.of_run) if view.source == "run" else None
 
     def write(checkpoint: Checkpoint) -> None:
@@ -65,9 +65,9 @@ def export_table(studio: Studio, window: QWidget, kind: Table) -> None:
         )
         tables: dict[Table, Array] = {"v": result.values, "q": result.q, "policy": result.best}
         if path.suffix.lower() == ".tex":
-            text = table_latex(world, tables[kind], kind, view.decimals, world.name)
+            text = table_latex(world, tables[kind], kind, view.decimals, world.name, held)
         else:
-            text = table_csv(world, tables[kind], kind)
+            text = table_csv(world, tables[kind], kind, held=held)
         with atomic_write(path) as file:
             file.write(text.encode(errors="replace"))
 

@@ -25,6 +25,10 @@ def fill_menus(window: MainWindow) -> None:
     bar = window.transport
     window.menus["run"].addActions([bar.play, bar.step, bar.back, bar.finish, bar.reset, bar.faster, bar.slower])
     window.menus["run"].addAction(window.overlays.live)
+    window.menus["run"].addSeparator()
+    window.add_item(window.menus["run"], tr("Start from a table of V or Q…"), window.files.start_from_table)
+    forget = window.add_item(window.menus["run"], tr("Start without the table"), partial(window.files.start_from, None))
+    window.menus["run"].aboutToShow.connect(lambda: forget.setVisible(window.studio.runner.table is not None))
     for source, members in groupby(examples(), lambda each: each.source):
         menu = window.menus["examples"].addMenu(literal(tr(source)))
         for each in members:

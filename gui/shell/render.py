@@ -8,9 +8,9 @@ from typing import get_args
 lazy from PySide6.QtWidgets import QApplication
 
 from engine.cli.parser import probability, whole_number
-from engine.cli.run_arguments import COUNTS, add_run_arguments, advance_as_asked, chosen_run
+from engine.cli.run_arguments import COUNTS, add_run_arguments, advance_as_asked, chosen_run, chosen_table
 from engine.cli.watching import progress
-from engine.cli.world_argument import add_file, load
+from engine.cli.world_argument import add_file, add_taken, load
 from engine.errors import InputError
 from engine.files.atomic import refuse_overwriting
 from engine.files.examples import example, examples
@@ -56,6 +56,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--cell-size", type=whole_number(1, _LARGEST_CELL), metavar="PIXELS", help=tr("larger cells show more detail"))
     for switch, meaning in _SWITCHES.items():
         add(switch, action="store_true", help=tr(meaning))
+    add_taken(parser)
+    add("--side-by-side", action="store_true", help=tr("draw several holdings"))
     add_run_arguments(parser)
     add("--frames", type=whole_number(2, _MOST_FRAMES), metavar="N", help=tr("at most this many in a GIF"))
 
@@ -70,7 +72,7 @@ def execute(arguments: argparse.Namespace) -> int:
     refuse_overwriting(path, arguments.file)
     is_animated = path.suffix.lower() == ".gif"
     is_run = _asks_for_run(arguments, is_animated)
-    opened, mdp = load(arguments.file)
+    opened, mdp = load(arguments)
     _check_cell_size(arguments.cell_size, mdp)
     view = _view(arguments, is_run, is_animated)
     look = Scene(_named(opened, arguments.file), None, view, THEMES[arguments.theme])
@@ -100,7 +102,7 @@ def _asks_for_run(arguments: argparse.Namespace, is_animated: bool) -> bool:
     given = {
         name for name, value in vars(arguments).items() if value is not None and value is not False and value != []
     }
-    is_run = is_animated or bool(given & {"algorithm", "seed", "set", "textbook", *COUNTS})
+    is_run = is_animated or bool(given & {"algorithm", "seed", "set", "textbook", "start", *COUNTS})
     if "frames" in given and not is_animated:
         raise InputError(tr("--frames: only a .gif has frames"))
     if is_run and (arguments.policy or arguments.epsilon):
@@ -134,6 +136,8 @@ def _view(arguments: argparse.Namespace, is_run: bool, is_animated: bool) -> Vie
         focus=is_animated,
         rewards=not arguments.no_rewards,
         state_names=arguments.state_names,
+        taken=tuple(arguments.taken) or (None if is_animated else ()),
+        side_by_side=arguments.side_by_side,
     )
 
 
@@ -141,7 +145,8 @@ def _finished_run(arguments: argparse.Namespace, opened: Opened, mdp: CompiledWo
     algorithm, settings, seed = chosen_run(arguments, opened.run)
     if arguments.heatmap == "visits" and not (algorithm and "visits" in algorithm.overlays):
         raise InputError(tr("--heatmap visits: {name} plans with the model, and visits no cell", name=algorithm.name))
+    table = chosen_table(arguments, opened.run, mdp)
     with reading(arguments.file):
-        run = RecordedRun(mdp, algorithm.name, settings, seed)
+        run = RecordedRun(mdp, algorithm.name, settings, seed, table=table)
     advance_as_asked(run, arguments)
     return run

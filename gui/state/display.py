@@ -10,13 +10,15 @@ from engine.mdp.equation import Position
 from engine.runs.snapshot import SMALL_WORLD
 from engine.view import View
 from engine.world.edits import Area, whole
+from engine.world.outcomes import Branch
 from gui.state.runner import Runner
 
 
 class Display(QObject):
     view_changed = Signal()
-    marked = Signal()  # `selection`, `highlight` or `flagged` is new
+    marked = Signal()  # `selection`, `highlight`, `flagged` or `branches` is new
     hovered = Signal(object)  # with the Position under the pointer, or None
+    picked = Signal(object)  # with the Position that was clicked while `is_picking`
     presenting_changed = Signal()
 
     def __init__(self, runner: Runner, parent: QObject) -> None:
@@ -26,6 +28,9 @@ class Display(QObject):
         self.selection: Area | None = None
         self.highlight: tuple[Position, ...] = ()
         self.flagged: Mask | None = None  # a grid of cells to cross out, until the world changes
+        self.branches: tuple[Branch, ...] = ()  # of the selected cell, to be drawn as arrows
+        self.is_picking = False  # The next click on the grid names a cell, and does not paint or select.
+        self.pointed_holding: int | None = None  # of the grid under the pointer, where several are side by side
         self.is_presenting = False
         self._visible = whole(runner.world)
 
@@ -69,6 +74,12 @@ class Display(QObject):
     def light_up(self, *cells: Position) -> None:
         if cells != self.highlight:
             self.highlight = cells
+            self.marked.emit()
+
+    def show_branches(self, branches: tuple[Branch, ...], is_picking: bool = False) -> None:
+        if (branches, is_picking) != (self.branches, self.is_picking):
+            self.branches = branches
+            self.is_picking = is_picking
             self.marked.emit()
 
     def flag(self, cells: Mask | None) -> None:

@@ -6,9 +6,9 @@ from typing import Literal
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from engine.world import edits
+from engine.world import edits, fences
 from engine.world.edits import Target, Where
-from engine.world.layers import LAYERS, Layer, policy_code, wind_code
+from engine.world.layers import LAYERS, Layer, actions_code, actions_in, policy_code, wind_code
 from engine.world.rules import Position
 from engine.world.world import Cell, World
 
@@ -30,6 +30,7 @@ class PaintTools(QObject):
             "slip": 0.3,
             "wind": wind_code(0, 1),
             "policy": policy_code({"right": 1.0}),
+            "actions": actions_code(["up", "right"]),
             "teleport": 0.0,
         }
 
@@ -51,7 +52,7 @@ class PaintTools(QObject):
 
     def pick(self, world: World, cell: Position) -> None:
         """The layer in hand if it is painted there; otherwise the terrain, or on bare floor its first layer."""
-        painted = [name for name in LAYERS if not math.isnan(world.layer(name)[cell])]
+        painted = [name for name in LAYERS if name != "fence" and not math.isnan(world.layer(name)[cell])]
         kind = Cell(world.cells[cell])
         layer = next((name for name in painted if name == self.brush), None)
         layer = layer or (painted[0] if painted and kind == Cell.FLOOR else None)
@@ -60,14 +61,20 @@ class PaintTools(QObject):
         self.take_brush(layer or kind)
 
     def painted(self, world: World, where: Where) -> World:
-        return edits.paint(
-            world, self.target, where, self.brush if isinstance(self.brush, Cell) else self.values[self.brush]
-        )
+        """A thin wall goes round the cells."""
+        if self.brush == "fence":
+            return edits.fence(world, fences.around(edits.mask_of(world, where)))
+        value = self.brush if isinstance(self.brush, Cell) else self.values[self.brush]
+        if self.brush == "actions":  # The brush chooses among the moves only.
+            value = actions_code([*actions_in(value), *world.rules.named_actions])
+        return edits.paint(world, self.target, where, value)
 
     def erased(self, world: World, where: Where) -> World:
         """With a layer's brush, only that layer. With terrain, everything."""
         if isinstance(self.brush, Cell):
             return edits.clear(world, where)
+        if self.brush == "fence":
+            return edits.fence(world, edits.mask_of(world, where) * fences.ALL, stands=False)
         if self.brush == "teleport":
             return edits.remove_teleports(world, where)
         return edits.paint(world, self.brush, where, np.nan)

@@ -15,6 +15,7 @@ from engine.errors import InputError
 from engine.files.opened import SavedRun
 from engine.runs.history import RecordedRun
 from engine.runs.player import Bookmark, Driven, Player, Setup, Timeline
+from engine.runs.run import StartingTable
 from engine.runs.snapshot import Snapshot
 from engine.runs.warm_up import EXACT
 from engine.view import View
@@ -47,6 +48,7 @@ class Runner(QObject):
         self.algorithm: Algorithm[Any] = find(OPENING_ALGORITHM)
         self.settings: dict[str, Value] = resolve(self.algorithm.settings, {})
         self.seed = 0
+        self.table: StartingTable | None = None
         self.unit: Unit = next(iter(self.algorithm.step_sizes))
         self.rate = USUAL_RATE  # units a second
         self.playing = False
@@ -95,12 +97,19 @@ class Runner(QObject):
 
     @property
     def saved_run(self) -> SavedRun:
-        return SavedRun(self.algorithm.name, dict(self.settings), self.seed)
+        return SavedRun(self.algorithm.name, dict(self.settings), self.seed, self.table)
 
-    def choose(self, algorithm: str, settings: Mapping[str, object] | None = None, seed: int | None = None) -> None:
+    def choose(
+        self,
+        algorithm: str,
+        settings: Mapping[str, object] | None = None,
+        seed: int | None = None,
+        table: StartingTable | None = None,
+    ) -> None:
         """Starts a new run. Settings that are not given take their defaults."""
         chosen = find(algorithm)
         self.algorithm = chosen
+        self.table = table
         self.settings = resolve(chosen.settings, settings or {})
         self.seed = self.seed if seed is None else seed
         self.unit = next(iter(chosen.step_sizes))
@@ -117,6 +126,8 @@ class Runner(QObject):
     def set_world(self, world: World, restart: bool = False) -> None:
         old = self.world
         self.world = world
+        if restart or not world.has_tables_like(old) or world.items.positions != old.items.positions:
+            self.table = None
         if restart or not world.has_tables_like(old):
             self.restart()
         else:
@@ -143,6 +154,7 @@ class Runner(QObject):
         self.algorithm = find(run.algorithm)
         self.settings = dict(run.settings)
         self.seed = run.seed
+        self.table = run.table
 
         def go_back(player: Player) -> None:
             assert standing.bookmark
@@ -155,7 +167,7 @@ class Runner(QObject):
         self.reported.emit()
 
     def _set_up(self, clears: bool = False) -> int:
-        setup = Setup(self._run_number, self.world, self.algorithm.name, self.settings, self.seed)
+        setup = Setup(self._run_number, self.world, self.algorithm.name, self.settings, self.seed, self.table)
         needs = (self.algorithm.name, EXACT) if self.world.gamma == 1 else (self.algorithm.name,)
         order = Order(lambda player: player.set_up(setup), "setup", interrupts=True, clears=clears, needs=needs)
         self._setup_serial = self._send(order)

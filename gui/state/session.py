@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from msgspec import structs
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoGroup
 
@@ -60,9 +61,8 @@ class Session(QObject):
 
     def open(self, opened: Opened, path: Path | None = None) -> None:
         """Replaces the document without asking."""
-        self._start(
-            Document(opened.world, path if opened.is_world_file else None, path), opened.run, self._display.view
-        )
+        view = structs.replace(self._display.view, taken=None, side_by_side=False)
+        self._start(Document(opened.world, path if opened.is_world_file else None, path), opened.run, view)
 
     def borrow(self, opened: Opened, view: View) -> None:
         """Shows another world, keeping the user's own with its undo steps and its run until `give_back`."""
@@ -84,7 +84,7 @@ class Session(QObject):
         self._switch(document)
         self._runner.set_world(self.world, restart=True)
         if run:
-            self._runner.choose(run.algorithm, run.settings, run.seed)
+            self._runner.choose(run.algorithm, run.settings, run.seed, run.table)
         document.set_run(self._runner.saved_run, is_on_disk=True)
         self._announce(view)
 
@@ -158,7 +158,6 @@ class Session(QObject):
         settings, seed = self.run_settings()
         self._runner.settings = dict(settings)
         self._runner.seed = seed
-        self._note_run()
         if (
             self._display.selection
             and self._display.selection.within(whole(self.document.world)) != self._display.selection
@@ -167,6 +166,7 @@ class Session(QObject):
         self.world = self.document.world
         self._instead = self._display.flagged = None
         self._runner.set_world(self.world)
+        self._note_run()
         self.world_changed.emit()
         self.shown.emit()
 

@@ -90,7 +90,7 @@ class Slider(QSlider):
         event.ignore()
 
 
-def _read_number(text: str) -> float:
+def read_number(text: str) -> float:
     """Also 2/3, and what a Chinese keyboard types. NaN if it is no number."""
     text = unicodedata.normalize("NFKC", text).replace("−", "-").replace("。", ".").replace(" ", "")
     top, _, bottom = text.partition("/")
@@ -100,7 +100,7 @@ def _read_number(text: str) -> float:
         return math.nan
 
 
-def _spell_number(value: float) -> str:
+def spell_number(value: float) -> str:
     text = number(value, 10)
     fraction = Fraction(value).limit_denominator(12)
     return str(fraction).replace("-", "−") if len(text) > 10 and math.isclose(fraction, value, rel_tol=1e-12) else text
@@ -129,7 +129,7 @@ class NumberField(QLineEdit):
     def show_value(self, value: float | None) -> None:
         if value != self.value or not (self.hasFocus() and self.isModified()):
             self.value = value
-            self.setText("" if value is None else str(int(value)) if self._whole else _spell_number(value))
+            self.setText("" if value is None else str(int(value)) if self._whole else spell_number(value))
             self.setCursorPosition(0)
 
     def is_acceptable(self) -> bool:
@@ -143,7 +143,7 @@ class NumberField(QLineEdit):
         if not self.isModified():
             return
         self.setModified(False)
-        value = None if not self.text().strip() and self.placeholderText() else _read_number(self.text())
+        value = None if not self.text().strip() and self.placeholderText() else read_number(self.text())
         if value is not None and not (self._low <= value <= self._high and not (self._whole and value % 1)):
             wanted = tr("a whole number from {low} to {high}") if self._whole else tr("a number from {low} to {high}")
             wanted = wanted.format(low=number(self._low), high=number(self._high))

@@ -1,6 +1,7 @@
 """Edits that come from keys and menus: the clipboard, the selection, resizing."""
 
 import re
+from functools import partial
 
 from PySide6.QtCore import QMimeData, QObject
 from PySide6.QtWidgets import QApplication, QWidget
@@ -23,6 +24,7 @@ from gui.state.paint_tools import PaintTools
 from gui.state.studio import Studio
 from gui.widgets.messages import refusals_shown
 from gui.window.files import Files
+from gui.window.legend_dialog import with_legend
 from gui.window.world_dialogs import NotesDialog, ResizeDialog
 from gui.words import place_name
 
@@ -37,7 +39,11 @@ class Editing(QObject):
 
     def copy(self) -> None:
         studio = self._studio
-        piece = edits.copy(studio.session.world, studio.display.selection or edits.whole(studio.session.world))
+        world = studio.session.world
+        area = studio.display.selection or edits.whole(world)
+        piece = edits.copy(world, area)
+        if edits.leads_out(world, area).any():
+            studio.said.emit(tr("Own outcomes that lead out of the selection were not copied."))
         data = QMimeData()
         data.setData(PIECE_TYPE, wait_with_progress(self._window, tr("Copy"), lambda _: as_bytes(world_text(piece))))
         data.setText("\n".join(piece.letters()) + "\n")
@@ -73,12 +79,12 @@ class Editing(QObject):
 
     def _paste_map(self, text: str) -> None:
         studio = self._studio
-        found = read_map(text)
-        world = found.stated.applied_to(studio.session.world)
+        found = with_legend(self._window, studio.theme, partial(read_map, text))
+        world = found.ruled(studio.session.world)
         if studio.display.selection:
-            self._paste_piece(world, World(found.cells))
+            self._paste_piece(world, found.piece)
         else:
-            studio.session.edit(tr("Paste"), edits.with_new_map(world, found.cells))
+            studio.session.edit(tr("Paste"), edits.with_new_map(world, found.piece))
 
     def _corner(self) -> tuple[int, int]:
         area = self._studio.display.selection
@@ -142,7 +148,8 @@ class Editing(QObject):
 
     def resize(self) -> None:
         if (dialog := ResizeDialog(self._window, self._studio.session.world)).ask():
-            self._studio.session.edit(tr("Resize"), dialog.world())
+            with refusals_shown(self._window):
+                self._studio.session.edit(tr("Resize"), dialog.world())
 
     def edit_notes(self) -> None:
         if (dialog := NotesDialog(self._window, self._studio.session.world)).ask():

@@ -7,19 +7,26 @@ from pathlib import Path
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
+from engine.errors import InputError
 from engine.files.examples import example
+from engine.files.maps.legends import Legend
 from engine.files.opened import Opened
 from engine.files.opening import open_file
 from engine.files.world_file import save_world
 from engine.language import tr
+from engine.mdp.compiler import compile_world
+from engine.runs.run import StartingTable
+from engine.runs.snapshot import shown_holding
 from gui.background.jobs import wait_with_progress
 from gui.state.document import Document
 from gui.state.file_on_disk import FileOnDisk
 from gui.state.studio import Studio
 from gui.widgets import forms
 from gui.widgets.messages import refusals_shown
+from gui.window.legend_dialog import with_legend
 from gui.window.saving import Saving, suggested_path
 from gui.window.world_dialogs import NewDialog
+lazy from engine.homework.starting_table import read_starting_table
 
 
 class WorldSaving(Saving):
@@ -76,9 +83,38 @@ class Files(QObject):
             if any(opener(path) for opener in self.openers):
                 self._studio.preferences.remember(path)
                 return
-            opened = wait_with_progress(self._window, tr("Opening…"), lambda checkpoint: open_file(path, checkpoint))
+
+            def read(legend: Legend) -> Opened:
+                return wait_with_progress(self._window, tr("Opening…"), partial(open_file, path, legend=legend))
+
+            opened = with_legend(self._window, self._studio.theme, read)
             if self.replace_with(opened, path):
                 self._studio.preferences.remember(path)
+
+    def start_from_table(self) -> None:
+        studio = self._studio
+        world = studio.session.world
+        runner = studio.runner
+        held = shown_holding(world, studio.session.snapshot, studio.display.view)
+        kinds = tr("Tables of V or Q") + " (*.csv *.txt *.tsv *.json *.npy *.xlsx)"
+        with refusals_shown(self._window):
+            if not runner.algorithm.starts_from_tables:
+                name = tr(runner.algorithm.title)
+                raise InputError(tr("table: {name} keeps no table, so it cannot start from one", name=name))
+            folder = suggested_path(studio, "").parent
+            if path := forms.path_to_open(self._window, tr("Start from a table"), folder, kinds):
+                self.start_from(
+                    wait_with_progress(
+                        self._window, tr("Opening…"), lambda _: read_starting_table(path, compile_world(world), held)
+                    )
+                )
+
+    def start_from(self, table: StartingTable | None) -> None:
+        session = self._studio.session
+        settings, seed = session.run_settings()
+        session.keep_shown_world()
+        self._studio.display.set_view(source="run")
+        self._studio.runner.choose(self._studio.runner.algorithm.name, settings, seed, table)
 
     def open_example(self, key: str) -> None:
         self.replace_with(example(key))

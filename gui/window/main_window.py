@@ -138,7 +138,9 @@ class MainWindow(BaseWindow):
                 self.paint.take_tool("select")
 
     def _escape(self) -> None:
-        if self.studio.display.is_presenting:
+        if self.studio.display.is_picking:
+            self.studio.display.show_branches(self.studio.display.branches)
+        elif self.studio.display.is_presenting:
             self.studio.display.present(False)
         elif self.canvas.hasFocus():
             self.studio.display.select(None)

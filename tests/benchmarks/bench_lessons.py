@@ -3,7 +3,8 @@
 import numpy as np
 
 from engine.files.reading import parse_json
-from engine.files.world_file import world_from_data, world_text
+from engine.files.world_file import world_text
+from engine.files.world_reading import world_from_data
 from engine.lessons.lesson import Lesson, Page, Scene
 from engine.lessons.lesson_file import lesson_from_text, lesson_text
 from engine.world.world import World

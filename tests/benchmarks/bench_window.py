@@ -108,7 +108,7 @@ def program():
 
 
 def generated(kind, side, gamma=0.99):
-    return World(GENERATORS[kind](side, side, 11), gamma, Rules(slip=0.15))
+    return World(GENERATORS[kind](side, side, 11).cells, gamma, Rules(slip=0.15))
 
 
 def start_rows():

@@ -2,9 +2,11 @@
 
 import numpy as np
 
+from engine.files.world_file import world_to_data
+from engine.files.world_reading import world_from_data
 from engine.world import edits
 from engine.world.layers import policy_code, wind_code
-from engine.world.rules import ACTIONS, Rewards, Rules, Teleport
+from engine.world.rules import MOVES, Rewards, Rules, Teleport
 from engine.world.world import World, cells_from_letters
 
 
@@ -24,9 +26,7 @@ def random_world(seed, largest=5, gamma=None):
     def pick(*options):
         return options[random.integers(len(options))]
 
-    actions = pick(
-        ACTIONS[:4], (*ACTIONS[:4], "stay"), tuple(ACTIONS[i] for i in random.permutation(9)[: pick(1, 3, 9)])
-    )
+    actions = pick(MOVES[:4], (*MOVES[:4], "stay"), tuple(MOVES[i] for i in random.permutation(9)[: pick(1, 3, 9)]))
     rules = Rules(
         actions,
         pick(True, True, False),
@@ -54,3 +54,53 @@ def random_world(seed, largest=5, gamma=None):
     return (
         edits.add_teleport(world, teleport) if random.random() < 0.3 and edits.teleport_fits(world, teleport) else world
     )
+
+
+def rich_data(seed, largest=4, gamma=None):
+    """A world file's keys: `random_world`, with fences, joined edges, items, A(s) and own outcomes now and then."""
+    random = np.random.default_rng([seed, 1])
+    data = world_to_data(random_world(seed, largest, gamma))
+    grid = np.array([list(row) for row in data["map"]])
+    rules, layers = data["rules"], data.setdefault("layers", {})
+    cells = list(np.ndindex(grid.shape))
+
+    def now_and_then(chance=0.5):
+        return bool(random.random() < chance)
+
+    def some(options, chance):
+        return [each for each in options if now_and_then(chance)]
+
+    def layer(value_at):
+        return [[value_at((row, column)) for column in range(grid.shape[1])] for row in range(grid.shape[0])]
+
+    teleported = [tuple(each["to"]) for each in data.get("teleports", [])]
+    for cell in some([cell for cell in cells if grid[cell] == "."][1:], 0.5)[: 4 * now_and_then(0.7)]:
+        grid[cell] = random.choice(list("$$K" if cell in teleported else "$$KDD"))
+    data["map"] = ["".join(row) for row in grid]
+    rules |= {"wrap": now_and_then(0.4), "coins_end": now_and_then(0.4)}
+    data["rewards"] |= {"coin": float(random.choice([1, 3, -0.5])), "key": float(random.choice([0, 0.25]))}
+    if now_and_then():
+        layers["fence"] = layer(lambda _: "".join(some("^>v<", 0.15)) or None)
+
+    never_acts = "#C" + ("H" + "G" * rules["goal_ends"]) * (rules["reward_on"] == "enter")
+    acting = [cell for cell in cells if grid[cell] not in never_acts]
+    targets = [None, *(list(cell) for cell in cells if grid[cell] not in "#CD")]
+    moves, data["outcomes"] = rules["actions"], []
+    for cell in acting if now_and_then(0.7) else ():
+        for action in some([*moves, "exit", "Jump, far"], 0.2):
+            chances = random.dirichlet(np.ones(random.integers(1, 4))).tolist()
+            to = [[p, targets[random.integers(len(targets))], float(random.integers(-2, 2))] for p in chances]
+            data["outcomes"].append({"from": list(cell), "action": action, "to": to})
+    named = sorted({entry["action"] for entry in data["outcomes"]} - set(moves))
+    rules["actions"] = [*named[:1], *moves, *named[1:]]
+    if now_and_then():
+        layers.pop("policy", None)
+        always = moves[random.integers(len(moves))]
+        layers["actions"] = layer(
+            lambda _: [*{always: 0, **dict.fromkeys(some(rules["actions"], 0.4))}] if now_and_then() else None
+        )
+    return data
+
+
+def rich_world(seed, largest=4, gamma=None):
+    return world_from_data(rich_data(seed, largest, gamma)).world

@@ -211,6 +211,6 @@ class Monkey:
         if snapshot.status == "converged" and (isinstance(runner.algorithm, Planner) if moment else not view.epsilon):
             mdp = compile_world(studio.session.world)
             predicts = (moment.algorithm.aim == PAINTED_POLICY) if moment else view.source == "painted-policy"
-            exact = evaluate(mdp, studio.session.world.painted_policy()) if predicts else solve(mdp)
+            exact = evaluate(mdp, mdp.given_policy()) if predicts else solve(mdp)
             np.testing.assert_allclose(snapshot.values, exact.values, atol=2.1e-6)
             self.checks += 1

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication
 
 from tests.gui.monkey import Monkey
 
-ACTIONS = int(os.environ.get("MONKEY_ACTIONS", 1000))
+MOVES = int(os.environ.get("MONKEY_ACTIONS", 1000))
 ROUNDS = 10
 
 
@@ -22,7 +22,7 @@ def test_a_monkey_finds_no_fault(launch, tmp_path):
     threads, widgets = threading.active_count(), len(QApplication.allWidgets())
     monkey, memory = Monkey(launch, tmp_path, int(os.environ.get("MONKEY_SEED", 0))), []
     for _ in range(ROUNDS):
-        monkey.act(ACTIONS // ROUNDS)
+        monkey.act(MOVES // ROUNDS)
         gc.collect()
         memory.append(resident_megabytes())
         print(f"{memory[-1]:.0f} MB, {len(QApplication.allWidgets())} widgets, {monkey.checks} exact checks")
@@ -30,5 +30,5 @@ def test_a_monkey_finds_no_fault(launch, tmp_path):
         assert len(QApplication.allWidgets()) < widgets + 1500
     assert monkey.checks and monkey.entered == {"lesson", "comparison", "presentation"}
     # A short run is still loading kernels at its end.
-    if ACTIONS >= 50_000:
+    if MOVES >= 50_000:
         assert min(memory[-2:]) < max(memory[2:5]) + 50

@@ -75,7 +75,8 @@ class NetworkLearner(Learner):
         if task.mdp.space.end > MAX_CELLS:
             raise InputError(
                 tr(
-                    "map: {name} takes at most {limit:,} cells, and this one has {cells:,}; choose a tabular method",
+                    "map: {name} takes at most {limit:,} cells, counted once for each holding, "
+                    "and this one has {cells:,}; choose a tabular method",
                     name=self.name,
                     limit=MAX_CELLS,
                     cells=task.mdp.space.end,

@@ -21,6 +21,8 @@ CLOCK = clock_type(
     driven_action=np.int64,  # the user's, which overrides the next choice
     explored=np.int64,  # whether the last action chosen was not a greedy one
     schedule_start=np.int64,  # the step from which ε decays
+    first_shown_step=np.int64,  # earlier moves and updates number the states otherwise
+    first_shown_update=np.int64,
     stored=np.int64,  # experiences put into memory
     bin_shift=np.int64,  # an entry of `episode_log` covers 2**bin_shift episodes
 )

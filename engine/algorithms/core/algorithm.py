@@ -28,6 +28,7 @@ class Task:
     record: Record  # the settings and the constants, for kernels
     seed: int
     checkpoint: Callable[..., None] | None = None  # to be called during long work; may raise Cancelled
+    table: Floats | None = None  # V or Q to start from: by state, and then one number or one for each action
 
 
 @dataclass(frozen=True)
@@ -108,15 +109,23 @@ class Algorithm[State: tuple[Any, ...]](ABC):
     # At a slow pace, the units that are played in finer ones.
     slow_motion: ClassVar[Mapping[Unit, Unit]] = frozendict()
     usual_seeds: ClassVar[int] = 1  # in a comparison
+    starts_from_tables: ClassVar[bool] = False
     why_not_driven: ClassVar[str] = later("This method cannot learn from your moves.")  # empty if it can be
 
     @property
     def axis(self) -> Unit:
         return self.counted_in[0]
 
-    def task(self, mdp: MDP, settings: Settings, seed: int, checkpoint: Callable[..., None] | None = None) -> Task:
+    def task(
+        self,
+        mdp: MDP,
+        settings: Settings,
+        seed: int,
+        checkpoint: Callable[..., None] | None = None,
+        table: Floats | None = None,
+    ) -> Task:
         record = as_record(self.settings, settings, self.constants(mdp, settings))
-        return Task(mdp, settings, record, seed, checkpoint)
+        return Task(mdp, settings, record, seed, checkpoint, table)
 
     def constants(self, mdp: MDP, settings: Settings) -> Settings:
         """What its kernel reads beside the settings, or in place of one."""
@@ -134,6 +143,10 @@ class Algorithm[State: tuple[Any, ...]](ABC):
     @abstractmethod
     def adapt(self, before: Task, task: Task, state: State) -> State:
         """The state to carry on with, after a change of settings, seed or MDP (with the same states and actions)."""
+
+    @abstractmethod
+    def carried_over(self, before: Task, task: Task, state: State) -> State:
+        """As `adapt`, for an MDP whose states hold other items."""
 
     def after_driving(self, state: State) -> Until:
         """How far it can work, after a move that the user has chosen."""

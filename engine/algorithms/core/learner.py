@@ -127,6 +127,18 @@ class Learner(Algorithm[LearnerState]):
             self.forget_experience(state)
         return state
 
+    def carried_over(self, before: Task, task: Task, state: LearnerState) -> LearnerState:
+        """Its counts go on, and its own arrays are new."""
+        visits = state.visits[task.mdp.space.nearest_in(before.mdp.space)] * task.mdp.allowed
+        kept = {name: getattr(state, name) for name in ("clock", "moves", "updates", "episode_log")}
+        state = self.start(task)._replace(**kept, visits=visits)
+        self.forget_experience(state)
+        clock = state.clock[0]
+        clock.schedule_start = clock.first_shown_step = clock.steps
+        clock.first_shown_update = clock.updates
+        clock.finish = Finish.NOT_YET
+        return state
+
     def forget_experience(self, state: LearnerState) -> None:
         """The stored moves, the episode under way included. What was learned from them stays."""
         clock = state.clock[0]
@@ -146,7 +158,7 @@ class Learner(Algorithm[LearnerState]):
         state_visits = np.empty(task.mdp.rows, np.int64)
         _sum_rows(state.visits, state_visits)
         tables = replace(self.estimates(task, state, states), visits=visits, state_visits=state_visits)
-        if self.generalises(task):
+        if self.generalises(task) or task.table is not None:
             return tables
         has_q = visits > 0 if self.wording.entry == "q" else None
         return replace(tables, has_value=(state_visits > 0) | ~task.mdp.model.can_act, has_q=has_q)
@@ -168,10 +180,11 @@ class Learner(Algorithm[LearnerState]):
 
     def trail(self, state: LearnerState) -> tuple[Array, Array]:
         clock = state.clock[0]
-        return newest(state.moves, clock.steps), newest(state.updates, clock.updates)
+        moves = newest(state.moves, clock.steps, min(RECENT, clock.steps - clock.first_shown_step))
+        return moves, newest(state.updates, clock.updates, min(RECENT, clock.updates - clock.first_shown_update))
 
     def last_update(self, task: Task, state: LearnerState) -> LastUpdate | None:
-        return next((LastUpdate(record, None) for record in newest(state.updates, state.clock[0].updates, 1)), None)
+        return next((LastUpdate(record, None) for record in self.trail(state)[1][-1:]), None)
 
     def equation(self, task: Task, state: LearnerState, values: Floats, s: int) -> Equation:
         return equation(task.mdp, values, s, state.given_policy[s] if self.aim == PAINTED_POLICY else None)

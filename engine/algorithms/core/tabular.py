@@ -25,6 +25,7 @@ from engine.algorithms.core.driver import Hook
 from engine.algorithms.core.learner import Learner
 from engine.algorithms.core.records import Tick
 from engine.algorithms.core.settings import Settings
+from engine.algorithms.core.starting import first_q, first_values
 from engine.algorithms.core.targets import PAINTED_POLICY, Target
 from engine.arrays import Floats, Ints, Mask, Record
 from engine.jit.kernels import ArgumentsFor, kernel
@@ -160,6 +161,7 @@ class TabularLearner(Learner):
     """The first of its own arrays is the table that is shown."""
 
     why_not_driven = ""
+    starts_from_tables = True
 
     def new_arrays(self, task: Task) -> Any:
         return QTable(new_q(task))
@@ -167,6 +169,19 @@ class TabularLearner(Learner):
     def value_tables(self, own: Any) -> list[Floats]:
         """All that begin at the initial value."""
         return [own[0]]
+
+    def start(self, task: Task) -> LearnerState:
+        state = super().start(task)
+        for table in self.value_tables(state.own):
+            table[:] = first_q(task, table) if table.ndim == 2 else first_values(task, self.aim, table)
+        return state
+
+    def carried_over(self, before: Task, task: Task, state: LearnerState) -> LearnerState:
+        source = task.mdp.space.nearest_in(before.mdp.space)
+        carried = super().carried_over(before, task, state)
+        for new, old in zip(self.value_tables(carried.own), self.value_tables(state.own), strict=True):
+            np.copyto(new, old[source], where=np.isfinite(new) & np.isfinite(old[source]))
+        return carried
 
     def adapt(self, before: Task, task: Task, state: LearnerState) -> LearnerState:
         state = super().adapt(before, task, state)

@@ -8,6 +8,7 @@ import numpy as np
 from engine.algorithms.core.algorithm import Algorithm, Axis, Conclusion, LastUpdate, Tables, Task, Wording
 from engine.algorithms.core.records import MOVE, UPDATE, Finish, Tick, Until
 from engine.algorithms.core.settings import Setting, Settings
+from engine.algorithms.core.starting import first_values
 from engine.algorithms.core.targets import ExactTables, exact_tables
 from engine.algorithms.planning import GROUP
 from engine.algorithms.planning.plan import CLOCK, EVALUATING, Plan
@@ -60,6 +61,7 @@ class Planner(Algorithm[Plan]):
         }
     )
     wording = Wording(entry="v")
+    starts_from_tables = True
     first_stage: ClassVar[int] = EVALUATING
 
     @abstractmethod
@@ -87,7 +89,7 @@ class Planner(Algorithm[Plan]):
 
     def start(self, task: Task) -> Plan:
         spread = task.record.initial_spread * np.random.default_rng(task.seed).uniform(-1, 1, task.mdp.rows)
-        values = np.where(task.mdp.model.can_act, task.record.initial_value + spread, 0.0)
+        values = np.where(task.mdp.model.can_act, first_values(task, self.aim, task.record.initial_value + spread), 0.0)
         state = self._plan(task, values, self.first_policy(task, values))
         state.clock["stage"] = self.first_stage
         return state
@@ -118,6 +120,11 @@ class Planner(Algorithm[Plan]):
         for count in ("ticks", "sweeps", "phases"):
             state.clock[count] = old[count]
         return state
+
+    def carried_over(self, before: Task, task: Task, state: Plan) -> Plan:
+        source = task.mdp.space.nearest_in(before.mdp.space)
+        policy = state.policy[source] if len(state.policy) else state.policy
+        return self.adapt(before, task, state._replace(values=state.values[source], policy=policy))
 
     def tables(self, task: Task, state: Plan, states: Ints) -> Tables:
         q = action_values(task.mdp.model, _next_source(task, state), states)

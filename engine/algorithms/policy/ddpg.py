@@ -146,7 +146,7 @@ class DDPG(ReplayLearner):
         return {_CRITIC_COPY: CRITIC, _ACTOR_COPY: ACTOR}
 
     def constants(self, mdp: MDP, settings: Settings) -> Settings:
-        return {**super().constants(mdp, settings), **compass_for(mdp.action_names)}
+        return {**super().constants(mdp, settings), **compass_for(mdp)}
 
     def estimates(self, task: Task, state: LearnerState, states: Ints) -> Tables:
         q = outputs_by_action(task, state, CRITIC)

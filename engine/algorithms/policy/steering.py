@@ -4,6 +4,8 @@ It moves horizontally with chance |x| and vertically with chance |y|. What is le
 the world has no `stay`. An actor's two outputs z become u = z / (1 + |z₁| + |z₂|).
 """
 
+from itertools import compress
+
 from engine.algorithms.approximation.learner import rule_out
 from engine.algorithms.core.agent import NO_ACTION
 from engine.algorithms.core.choosing import action_count
@@ -12,21 +14,27 @@ from engine.arrays import Floats, Record
 from engine.errors import InputError
 from engine.jit.kernels import kernel
 from engine.language import tr
-from engine.mdp.model import Model
+from engine.mdp.model import MDP, Model
 
 _OPPOSITE = {"right": "left", "left": "right", "down": "up", "up": "down", "stay": "stay"}
 
 
-def compass_for(actions: tuple[str, ...]) -> dict[str, int]:
+def compass_for(mdp: MDP) -> dict[str, int]:
     """Each direction's place among the actions, or NO_ACTION. Kernels get it as fields of their settings."""
-    for action in actions:
+    actions = mdp.action_names
+    choices = mdp.allowed[mdp.model.acting]
+    # An action that is the only one wherever it is allowed needs no steering.
+    for action in compress(actions, choices[choices.sum(axis=1) > 1].any(axis=0)):
         if action not in _OPPOSITE:
-            raise InputError(tr("rules.actions: ddpg cannot steer diagonally; remove {action}", action=action))
+            message = tr("rules.actions: ddpg steers only up, down, left and right, and cannot choose {action}")
+            raise InputError(message.format(action=action))
         if _OPPOSITE[action] not in actions:
             raise InputError(
                 tr("rules.actions: ddpg steers both ways along an axis; add {action}", action=_OPPOSITE[action])
             )
-    return {name: actions.index(name) if name in actions else NO_ACTION for name in _OPPOSITE}
+    return {
+        name: actions.index(name) if {name, other} <= {*actions} else NO_ACTION for name, other in _OPPOSITE.items()
+    }
 
 
 def steer(model: Model, compass: Record, s: int, outputs: Floats, chances: Floats) -> tuple[float, float]:

@@ -3,29 +3,37 @@
 import re
 from itertools import islice
 
+import numpy as np
+
+from engine.arrays import Array
 from engine.errors import InputError
-from engine.files.diagnosis import fail
-from engine.files.maps.letters import SIGNS, Line, joined
+from engine.files.diagnosis import fail, shown
+from engine.files.maps.letters import SIGNS, Line, cells_of, joined
 from engine.files.maps.titles import is_row, words_in
 from engine.files.maps.typed_rows import quoted_rows, second_map
 from engine.files.typed import bracketed, line_place
 from engine.language import tr
+from engine.limits import MAX_REWARD
+from engine.world.layers import actions_code
+from engine.world.outcomes import Branch, Outcomes, rows_of
+from engine.world.rules import Position, Rules
+from engine.world.world import World
 
 _STRING = r"""[bru]?(?:'[^'\n]*+'|"[^"\n]*+")"""
 _COMMENT = r"#[^\n]{0,200}+"
-_ITEM = rf"{_STRING}|[-+]?\d[\d.]*+"
+ITEM = rf"{_STRING}|[-+]?\d[\d.]*+"
 _GAP = rf"(?:[\s,]++|{_COMMENT})*+"
-_LIST = rf"[\[(]{_GAP}(?:(?:{_ITEM}){_GAP})++[\])]"
-_TABLE = re.compile(rf"{_LIST}(?:{_GAP}(?:list)?{_LIST})*+")
-_PART = re.compile(rf"(?P<item>{_ITEM})|{_COMMENT}|(?P<end>[\])])")
+_LIST = rf"[\[(]{_GAP}(?:(?:{ITEM}){_GAP})++[\])]"
+TABLE = re.compile(rf"{_LIST}(?:{_GAP}(?:list)?{_LIST})*+")
+_PART = re.compile(rf"(?P<item>{ITEM})|{_COMMENT}|(?P<end>[\])])")
 _QUOTED_ROW = re.compile(rf"""(?<!dtype=)(?<!\w)[bru]?(['"])[{SIGNS} ]++\1""")
 _OPENED_LIST = re.compile(rf"[\[(]{_GAP}{_QUOTED_ROW.pattern}")
 _COMPUTATION = re.compile(r"[\])][\s\])]*+(?:[*+\[]|\.T\b)|[*+]\s*+[\[(]|\bfor \w+ in\b|\]\s*+=|\.(?:append|insert)\(")
 
 
-def coded_rows(text: str) -> tuple[list[Line], list[Line]] | None:
-    """The map's rows, with one character a cell, and the code around them. None if the text holds no such list."""
-    tables = list(islice((found for found in _TABLE.finditer(text) if _is_map(found[0])), 2))
+def coded_map(text: str) -> tuple[World, list[Line]] | None:
+    """The map, and the code around it. None if the text holds no such list."""
+    tables = list(islice((found for found in TABLE.finditer(text) if _is_map(found[0])), 2))
     if not tables:
         if opened := _OPENED_LIST.search(text):
             list(bracketed(text))  # It reports a missing bracket.
@@ -43,7 +51,20 @@ def coded_rows(text: str) -> tuple[list[Line], list[Line]] | None:
             raise _computed(number)
         if is_row(code) and len(code.strip()) > 1 and not re.search(r"[\[\]]", code):
             fail(line_place(number), second_map())
-    return _rows(_lists_in(found), is_nested=before.rstrip().endswith(("[", found[0][0]))), remarks
+    lists, exits = _lists_in(found)
+    cells = cells_of(_rows(lists, is_nested=before.rstrip().endswith(("[", found[0][0]))))
+    if exits and cells.shape != (len(lists), len(lists[0])):
+        fail(line_place(lists[0][0].number), tr("beside numbers, each cell must be an item of its own"))
+    return (_with_exits(cells, exits) if exits else World(cells)), remarks
+
+
+def _with_exits(cells: Array, exits: dict[Position, float]) -> World:
+    """In Berkeley's lists a number is a cell whose only action, `exit`, pays it and ends the episode."""
+    rules = Rules((*Rules().actions, "exit"), reward_on="leave")
+    narrowed = np.full(cells.shape, np.nan)
+    narrowed[tuple(np.transpose(list(exits)))] = actions_code(["exit"])
+    leaving = (rows_of(cell, len(rules.moves), [Branch(1.0, None, reward)]) for cell, reward in exits.items())
+    return World(cells, rules=rules, layers={"actions": narrowed}, outcomes=Outcomes.of(*leaving))
 
 
 def _rows(lists: list[list[Line]], is_nested: bool) -> list[Line]:
@@ -52,26 +73,34 @@ def _rows(lists: list[list[Line]], is_nested: bool) -> list[Line]:
     return [items[0] if len(items) == 1 else joined(items[0].number, [item.text for item in items]) for items in lists]
 
 
-def _lists_in(table: re.Match[str]) -> list[list[Line]]:
-    """Each list's items, with their lines."""
+def _lists_in(table: re.Match[str]) -> tuple[list[list[Line]], dict[Position, float]]:
+    """Each list's items with their lines, and the numbers among them. A number stands as a goal or a hole."""
     lists: list[list[Line]] = [[]]
+    numbers = {}
     text = table.string
     line = 1
     counted = 0
     for part in _PART.finditer(text, *table.span()):
         line = line + text.count("\n", counted, part.start())
         counted = part.start()
-        if item := part["item"]:
-            lists[-1].append(Line(line, item.lstrip("bru")[1:-1] if item.endswith(("'", '"')) else item))
+        if (item := part["item"]) and item.endswith(("'", '"')):
+            lists[-1].append(Line(line, item.lstrip("bru")[1:-1]))
+        elif item:
+            if item.count(".") > 1 or abs(float(item)) > MAX_REWARD:
+                fail(line_place(line, len(lists[-1])), tr("{value} is not a reward", value=shown(item)))
+            numbers[len(lists) - 1, len(lists[-1])] = float(item)
+            lists[-1].append(Line(line, "G" if float(item) > 0 else "H"))
         elif part["end"]:
             lists.append([])
-    return lists[:-1]
+    return lists[:-1], numbers
 
 
 def _is_map(table: str) -> bool:
     """Not an environment's name, or a list of actions."""
-    texts = (part["item"].lstrip("bru") for part in _PART.finditer(table) if part["item"])
-    return any(text.endswith(("'", '"')) and set(text) & set(SIGNS) and not words_in(text) for text in texts)
+    items = [part["item"].lstrip("bru") for part in _PART.finditer(table) if part["item"]]
+    texts = [item[1:-1] for item in items if item.endswith(("'", '"'))]
+    has_numbers = len(texts) < len(items)
+    return any((set(text) & set(SIGNS) and not words_in(text)) or (has_numbers and text == " ") for text in texts)
 
 
 def _line_at(text: str, position: int) -> int:

@@ -4,12 +4,15 @@ import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from engine.arrays import Array
 from engine.files.diagnosis import fail, shown
 from engine.files.typed import line_place, ragged
 from engine.language import tr
 from engine.world.edits import check_shape
-from engine.world.world import LETTERS, cells_from_letters
+from engine.world.items import check_item_count
+from engine.world.world import LETTERS, Cell, cells_from_letters
 
 FLOOR, FROZEN_FLOOR = ".", "F"
 # In either case, and as a regular expression's class.
@@ -30,7 +33,9 @@ def checked_cells(rows: Sequence[str], row_place: Callable[[int], str], cell_pla
             fail(cell_place(index, unknown.start()), _unknown(unknown[0]))
         if len(row) != len(rows[0]):
             fail(row_place(index), ragged(len(row), len(rows[0])))
-    return cells_from_letters([row.upper() for row in rows])
+    cells = cells_from_letters([row.upper() for row in rows])
+    check_item_count(int(np.count_nonzero(cells >= Cell.COIN.value)))
+    return cells
 
 
 def cells_of(rows: Sequence[Line]) -> Array:

@@ -1,7 +1,7 @@
 """What the words around a map say of its MDP. γ and FrozenLake's arguments are read; any other rule is refused."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import NamedTuple, NoReturn
@@ -24,7 +24,10 @@ _KIND_NAMES = {
     "X": "forbidden|禁区",
     "H": "holes?|pits?|traps?|陷阱",
     "C": "cliffs?|悬崖",
-    "": "coins?|keys?|doors?|food|dots?|ghosts?|金币|钥匙|门",
+    "$": "coins?|food|dots?|金币",
+    "K": "keys?|钥匙",
+    "D": "doors?|门",
+    "": "ghosts?",
 }
 KIND_NAME = re.compile("|".join(_KIND_NAMES.values()), re.IGNORECASE)
 _IS = r"""['"]?\s*+(?:[=:]|is\b|are\b|marks?\b|means?\b|为|是|表示)\s*+"""
@@ -60,17 +63,17 @@ class Stated:
 
     def applied_to(self, world: World) -> World:
         if self.slip is not None:
-            lake = edits.changed(world, rules=_LAKE_PRESET.rules, rewards=_LAKE_PRESET.rewards)
+            lake = edits.changed(edits.with_preset(world, _LAKE_PRESET), gamma=world.gamma)
             rewards = dict(zip(("goal", "hole", "floor"), self.rewards, strict=True))
             world = edits.with_rewards(edits.with_rules(lake, slip=self.slip), **rewards)
         return world if self.gamma is None else edits.changed(world, gamma=self.gamma)
 
 
-def stated_in(remarks: Sequence[Line]) -> Stated:
+def stated_in(remarks: Sequence[Line], legend: Mapping[str, str]) -> Stated:
     is_lake = bool(_LAKE.search("\n".join(line.text for line in remarks)))
     values: dict[str, _Value] = {}
     for line in remarks:
-        _check_legend(line)
+        _check_legend(line, legend)
         for name, value in _statements(line):
             if name != "gamma" and not (is_lake and name in _LAKE_ARGUMENTS):
                 _refuse(line)
@@ -99,10 +102,10 @@ def _statements(line: Line) -> Iterator[tuple[str, str]]:
             yield name, found["value"].lower()
 
 
-def _check_legend(line: Line) -> None:
+def _check_legend(line: Line, legend: Mapping[str, str]) -> None:
     for letter, word in _LEGEND.findall(line.text):
         ours = next(letters for letters, names in _KIND_NAMES.items() if re.fullmatch(names, word, re.IGNORECASE))
-        if letter.upper() not in ours:
+        if legend.get(letter, letter).upper() not in ours:
             cause = tr("this says that {letter} is {word}, but here it has another meaning; see the manual's letters")
             fail(line_place(line.number), cause.format(letter=letter, word=shown(word)))
 

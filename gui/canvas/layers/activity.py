@@ -14,9 +14,11 @@ from engine.runs.snapshot import Moment
 from engine.world.rules import OFFSET
 from gui.canvas import marks
 from gui.canvas.frame import Frame
+from gui.canvas.layers.edges import short_way
 from gui.widgets.pens import faded, pen
 
 _TRAIL = 16
+_ELSEWHERE = 0.3  # the opacity of what happens with another holding
 _SMALLEST_AGENT = 30  # as the side of its cell
 _REHEARSALS = {
     Tick.RETURN: later("backward pass"),
@@ -84,26 +86,43 @@ def _draw_updates(frame: Frame, moment: Moment) -> None:
     if batch and batch[0]["kind"] in (Tick.RETURN, Tick.SKIP) and len(moment.moves):
         began = moment.counts["steps"] - 1 - moment.moves[-1]["t"]
         batch = [update for update in batch if update["step"] >= began]
-    for cell, did in {int(update["s"]): Tick(update["kind"]) for update in batch}.items():
+    for cell, did in {
+        int(update["s"]): Tick(update["kind"]) for update in batch if _is_shown(frame, update["s"])
+    }.items():
         frame.mark_at(_centre(frame, cell), size, marks.corners, frame.theme.rehearsal)
         frame.legend[tr(_REHEARSALS[did])] = marks.corners, (frame.theme.rehearsal,)
     # A finished sweep has updated every cell, so none stands out.
     if moment.last_update and moment.last_tick in _UPDATES and (len(moment.moves) or moment.is_mid_sweep):
-        frame.mark_at(_centre(frame, moment.last_update.record["s"]), size * 1.1, marks.outline, colour)
+        if _is_shown(frame, updated := moment.last_update.record["s"]):
+            frame.mark_at(_centre(frame, updated), size * 1.1, marks.outline, colour)
         frame.legend[tr("just updated")] = marks.outline, (colour,)
+
+
+def _is_shown(frame: Frame, state: int) -> bool:
+    """Whether it has the holding that the grid shows."""
+    return not frame.snapshot or frame.world.held_in(state) == frame.snapshot.held
 
 
 def _centre(frame: Frame, cell: int) -> QPointF:
     return frame.placement.centre(frame.world.position(cell))
 
 
+def _way(frame: Frame, state: int, following: int) -> QLineF:
+    """Only as far as a joined edge, if it crosses one."""
+    step = np.subtract(frame.world.position(following), frame.world.position(state))
+    shorter = short_way(frame, step)
+    down, right = (step if (shorter == step).all() else shorter / 2) * frame.size
+    return QLineF(_centre(frame, state), _centre(frame, state) + QPointF(right, down))
+
+
 def _draw_walk(frame: Frame, moves: Array, standing: int | None, colour: str) -> None:
     size = max(frame.size, _SMALLEST_AGENT)
-    end = frame.world.cells.size
+    end = (frame.snapshot.world if frame.snapshot else frame.world).end
     trail = moves[-min(_TRAIL, int(moves[-1]["t"]) + 1) :] if len(moves) else moves
     for age, move in reversed(list(enumerate(trail[::-1]))):
         opacity = 1 - age / _TRAIL
-        way = QLineF(_centre(frame, move["s"]), _centre(frame, move["s" if move["s_next"] == end else "s_next"]))
+        opacity *= 1 if _is_shown(frame, move["s"]) else _ELSEWHERE
+        way = _way(frame, move["s"], move["s" if move["s_next"] == end else "s_next"])
         style = Qt.PenStyle.DotLine if move["event"] & (CLIFF | TELEPORT) else Qt.PenStyle.SolidLine
         frame.painter.setPen(pen(faded(colour, 0.7 * opacity), max(2, frame.size * 0.06), style))
         frame.painter.drawLine(way)
@@ -113,10 +132,12 @@ def _draw_walk(frame: Frame, moves: Array, standing: int | None, colour: str) ->
     if standing is None and len(moves):
         standing = int(moves[-1]["s" if moves[-1]["s_next"] == end else "s_next"])
     if standing is not None:
+        frame.painter.setOpacity(1 if _is_shown(frame, standing) else _ELSEWHERE)
         frame.mark_at(_centre(frame, standing), size, marks.agent, colour)
+        frame.painter.setOpacity(1)
     # The whole key from the first move on, so that it does not flicker.
     world = frame.world
-    can_happen = {SLIP: world.rules.slip or "slip" in world.layers, GUST: world.rules.gusty, BUMP: True}
+    can_happen = {SLIP: world.rules.slip or "slip" in world.layers, GUST: world.rules.gusty, BUMP: world.rules.moves}
     frame.legend |= {tr(label): (mark, ()) for event, (label, mark) in _EVENTS.items() if can_happen[event]}
     if not frame.scene.driven:
         frame.legend[tr("explored")] = _explored, ()
@@ -125,8 +146,8 @@ def _draw_walk(frame: Frame, moves: Array, standing: int | None, colour: str) ->
 def _draw_events(frame: Frame, move: Record, way: QLineF, size: float) -> None:
     """The choice is marked where the agent meant to go, and what chance did, half way along where it went."""
     action = frame.world.rules.actions[move["a"]]
-    down, right = OFFSET[action]
-    meant = QPointF(right, down) * frame.size if action != "stay" else QPointF(0.7, 0.3) * frame.size
+    down, right = OFFSET.get(action, (0, 0))
+    meant = QPointF(right, down) * frame.size if down or right else QPointF(0.7, 0.3) * frame.size
     if move["explored"]:
         frame.mark_at(way.p1() + meant * 0.25 + QPointF(meant.y(), -meant.x()) * 0.15, size * 0.9, _explored)
     spot = way.p1() + meant * 0.38 if move["event"] & (BUMP | CLIFF) or way.isNull() else way.center()

@@ -1,17 +1,20 @@
 """Greedy arrows, and the policy being evaluated or followed. An arrow's length is its probability."""
 
 import math
+from itertools import compress
 
 import numpy as np
 from pyqtgraph.functions import arrayToQPath
 from PySide6.QtGui import QPainter
 
-from engine.arrays import Array, Mask
+from engine.arrays import Array, Mask, as_bits
 from engine.language import tr
 from engine.world.layers import policy_rows
-from engine.world.rules import Action
+from engine.world.rules import OFFSET, Action
 from gui.canvas import marks
 from gui.canvas.frame import INKS, SMALLEST_FOR_ARROWS, SMALLEST_FOR_NUMBERS, Frame, groups
+from gui.canvas.layers.actions import stamp_names
+from gui.canvas.layers.edges import short_way
 from gui.canvas.layers.values import shows_numbers, shows_wedge_numbers
 from gui.widgets.pens import faded, pen
 
@@ -20,6 +23,7 @@ Chances = tuple[tuple[Action, float], ...]
 _LENGTHS = 20  # distinct lengths drawn
 _POLICY_WIDTH = 0.075
 _LONGEST_PATH = 20_000
+_MOST_CROSSINGS = 200
 
 
 def _lift(frame: Frame) -> float:
@@ -48,19 +52,31 @@ def _stamp_arrows(frame: Frame, rows: Array, columns: Array, chances: Chances, c
 
 
 def _draw_policy(frame: Frame, chances: Array, where: Mask) -> None:
+    """Of the named actions, it writes those that are likeliest."""
+    actions = frame.world.rules.actions
     lengths = np.ceil(chances * _LENGTHS - 0.05).astype(int)
-    for index, action in enumerate(frame.world.rules.actions):
+    for action in frame.world.rules.moves:
+        index = actions.index(action)
         for length, rows, columns in groups(lengths[..., index], where & (lengths[..., index] > 0)):
             _stamp_arrows(frame, rows, columns, ((action, length / _LENGTHS),), frame.theme.policy, _POLICY_WIDTH)
+    if frame.world.rules.named_actions:
+        likeliest = (chances > 0) & (chances >= chances.max(axis=2, keepdims=True) - 1e-9)
+        for _, rows, columns in groups(as_bits(likeliest), where):
+            named = [each for each in compress(actions, likeliest[rows[0], columns[0]]) if each not in OFFSET]
+            stamp_names(frame, rows, columns, named, frame.theme.policy, 0.12 - _lift(frame) * 0.2)
 
 
 def _draw_greedy(frame: Frame, best: Mask) -> None:
-    """Cells are grouped by their set of best actions, and by their ink."""
-    actions = frame.world.rules.actions
-    keys = best @ (2 << np.arange(len(actions))) + frame.on_dark
-    for key, rows, columns in groups(keys, frame.has_details & (keys > 1)):
-        tied = [action for index, action in enumerate(actions) if key & 2 << index]
-        _stamp_arrows(frame, rows, columns, tuple((action, 1 / len(tied)) for action in tied), INKS[key % 2], 0.032)
+    """Cells are grouped by their ink, and by their set of best actions."""
+    keys = as_bits(best)
+    for is_light, ink in enumerate(INKS):
+        for _, rows, columns in groups(keys, frame.has_details & (keys > 0) & (frame.on_dark == is_light)):
+            tied = list(compress(frame.world.rules.actions, best[rows[0], columns[0]]))
+            moves = tuple((action, 1 / len(tied)) for action in tied if action in OFFSET)
+            if moves:
+                _stamp_arrows(frame, rows, columns, moves, ink, 0.032)
+            named = [action for action in tied if action not in OFFSET]
+            stamp_names(frame, rows, columns, named, ink, 0.1 if moves else -0.12)
 
 
 def _legend_arrow(painter: QPainter, colour: str, width: float) -> None:
@@ -78,14 +94,12 @@ def draw_arrows(frame: Frame) -> None:
         frame.legend[tr("policy π")] = _legend_arrow, (theme.policy, 0.085)
     elif "policy" in frame.world.layers:
         codes = frame.crop(frame.world.layers["policy"])
-        is_painted = ~np.isnan(codes)
-        chances = np.zeros((*codes.shape, len(frame.world.rules.actions)))
-        chances[is_painted] = policy_rows(codes[is_painted], frame.world.rules.actions)
-        _draw_policy(frame, chances, is_painted)
+        _draw_policy(frame, policy_rows(codes, frame.world.rules.actions), ~np.isnan(codes))
         frame.legend[tr("painted policy")] = _legend_arrow, (theme.policy, 0.085)
     if not (snapshot and view.arrows):
         return
-    frame.legend[tr("greedy") if snapshot.steering is None else tr("steering")] = _legend_arrow, (theme.text, 0.04)
+    if frame.world.rules.moves:
+        frame.legend[tr("greedy") if snapshot.steering is None else tr("steering")] = _legend_arrow, (theme.text, 0.04)
     if snapshot.steering is not None:
         _draw_steering(frame, frame.by_action(snapshot.steering))
     else:
@@ -94,7 +108,7 @@ def draw_arrows(frame: Frame) -> None:
 
 def _acting(frame: Frame) -> Mask:
     assert frame.snapshot
-    return frame.crop(frame.world.can_act) if frame.snapshot.draws_policy else frame.has_details
+    return frame.acts if frame.snapshot.draws_policy else frame.has_details
 
 
 def _draw_steering(frame: Frame, vectors: Array) -> None:
@@ -107,29 +121,42 @@ def _draw_steering(frame: Frame, vectors: Array) -> None:
 
 
 def draw_paths(frame: Frame) -> None:
+    """What is walked with another holding is faint."""
     if not (frame.snapshot and frame.view.path) or shows_wedge_numbers(frame):
         return
-    width = frame.size * 0.14
-    lift = _lift(frame)
     for path in frame.snapshot.paths:
         if len(path) < 2:
             continue
-        rows, columns = np.divmod(path[:: -(-len(path) // _LONGEST_PATH)], frame.world.shape[1])
-        xs, ys = frame.centres(rows - frame.area.top, columns - frame.area.left, (0, -lift))
-        bounds = frame.placement.viewport.adjusted(-frame.size, -frame.size, frame.size, frame.size)
-        is_seen = (xs >= bounds.left()) & (xs <= bounds.right()) & (ys >= bounds.top()) & (ys <= bounds.bottom())
-        xs = xs[is_seen]
-        ys = ys[is_seen]
-        joins = np.append(is_seen[1:], False)[is_seen]
-        # Qt is many times faster with a line of one pixel.
-        is_hurried = len(xs) > 600 and frame.scene.scale == 1 and not frame.is_vector
-        stroke = (
-            pen(frame.theme.path, 1)
-            if is_hurried
-            else pen(faded(frame.theme.path, 0.55 if lift else 0.8), max(width, 2.5))
-        )
-        frame.painter.strokePath(arrayToQPath(xs, ys, joins), stroke)
+        path = path[:: -(-len(path) // _LONGEST_PATH)]
+        points = frame.snapshot.mdp.space.positions(path).T.astype(float)
+        is_now = path // frame.world.cells.size == frame.snapshot.held
+        is_joined = np.ones(len(path), bool)
+        # A step across a joined edge goes half way out on one side, and comes in on the other.
+        steps = short_way(frame, np.diff(points, axis=0))
+        for index in np.flatnonzero((steps != np.diff(points, axis=0)).any(axis=1))[::-1][:_MOST_CROSSINGS]:
+            halves = [points[index] + steps[index] / 2, points[index + 1] - steps[index] / 2]
+            points = np.insert(points, index + 1, halves, axis=0)
+            is_now = np.insert(is_now, index + 1, [is_now[index]] * 2)
+            is_joined = np.insert(is_joined, index + 1, [False, True])
+        if not is_now.all():
+            _stroke_path(frame, points, is_joined & ~is_now, 0.3)
+        _stroke_path(frame, points, is_joined & is_now, 1.0)
         frame.legend[tr("greedy path")] = marks.dash, (frame.theme.path,)
+
+
+def _stroke_path(frame: Frame, points: Array, is_joined: Mask, opacity: float) -> None:
+    """`is_joined` says whether a line leads from each point to the next."""
+    lift = _lift(frame)
+    xs, ys = frame.centres(points[:, 0] - frame.area.top, points[:, 1] - frame.area.left, (0, -lift))
+    bounds = frame.placement.viewport.adjusted(-frame.size, -frame.size, frame.size, frame.size)
+    is_seen = (xs >= bounds.left()) & (xs <= bounds.right()) & (ys >= bounds.top()) & (ys <= bounds.bottom())
+    joins = (np.append(is_seen[1:], False) & is_joined)[is_seen]
+    # Qt is many times faster with a line of one pixel.
+    if len(joins) > 600 and frame.scene.scale == 1 and not frame.is_vector:
+        stroke = pen(faded(frame.theme.path, opacity), 1)
+    else:
+        stroke = pen(faded(frame.theme.path, opacity * (0.55 if lift else 0.8)), max(frame.size * 0.14, 2.5))
+    frame.painter.strokePath(arrayToQPath(xs[is_seen], ys[is_seen], joins), stroke)
 
 
 def draw_mistakes(frame: Frame) -> None:

@@ -42,7 +42,7 @@ def _pixels(frame: Frame) -> Array:
     pixels: Array = _terrain_pixels(frame, _TINT if has_marks else 1.0).take(cells)
     if snapshot is None or frame.view.heat == "none":
         return pixels
-    takes_heat = sample(frame.crop(frame.world.can_act)) if has_marks else cells == Cell.FLOOR.value
+    takes_heat = sample(frame.acts) if has_marks else cells == Cell.FLOOR.value
     is_known = sample(frame.by_cell(snapshot.is_known))
     if snapshot.cell_visits is not None and (unvisited := takes_heat & ~is_known).any():
         pixels[unvisited] = packed(frame.theme.unvisited)

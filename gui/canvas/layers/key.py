@@ -5,6 +5,8 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QLinearGradient
 
 from engine.language import later, tr
+from engine.world.world import Cell
+from gui.canvas import marks
 from gui.canvas.frame import Frame
 from gui.widgets.numbers import number
 from gui.widgets.pens import pen
@@ -37,6 +39,25 @@ def draw_rulers(frame: Frame) -> None:
     ys = np.append(np.full(across.sum(), bounds.top() - 9 * scale), ys[down])
     texts = [str(each) for each in (*columns[across], *rows[down])]
     frame.write(xs, ys, texts, font, np.zeros(len(texts), bool), [colour])
+
+
+def draw_holding(frame: Frame, is_chosen: bool) -> None:
+    """Above a grid that stands beside others: the items that it has taken, among those that it has not."""
+    scale = frame.scene.scale
+    bounds = frame.placement.bounds
+    items = frame.world.items
+    step = min(19 * scale, bounds.width() / max(len(items), 1))
+    for index, cell in enumerate(items.positions):
+        frame.painter.setOpacity(1 if frame.held >> index & 1 else 0.18)
+        centre = QPointF(bounds.left() + (index + 0.5) * step, bounds.top() - 11 * scale)
+        frame.mark_at(centre, step * 0.9, marks.emblem, Cell(frame.world.cells[cell]))
+    frame.painter.setOpacity(1)
+    words = tr("{count} taken", count=frame.held.bit_count()) if frame.held else tr("nothing taken")
+    font = font_of(11 * scale, bold=is_chosen)
+    left = bounds.left() + len(items) * step + 4 * scale
+    if left + QFontMetricsF(font).horizontalAdvance(words) < bounds.right():
+        colour = frame.theme.text if is_chosen else frame.theme.faint
+        frame.text(QRectF(left, bounds.top() - 11 * scale, 0, 0), _LEFT, words, font, colour)
 
 
 def draw_colour_bar(frame: Frame) -> None:

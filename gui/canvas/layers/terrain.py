@@ -4,6 +4,7 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPainterPath
 
+from engine.arrays import Floats, Mask
 from engine.language import tr
 from engine.world.world import Cell
 from gui.canvas import marks
@@ -33,18 +34,23 @@ def draw_terrain(frame: Frame) -> None:
             frame.stamp(rows, columns, marks.wind, code)
             frame.legend[tr("wind")] = marks.wind, (2.0,)
     is_busy = frame.crop(frame.world.can_act) & (frame.snapshot is not None and frame.size >= SMALLEST_FOR_NUMBERS)
-    for key, rows, columns in groups(cells * 2 + is_busy, (cells != Cell.FLOOR.value) & (cells != Cell.WALL.value)):
-        frame.stamp(rows, columns, marks.terrain, Cell(key // 2), bool(key % 2))
+    is_item = cells >= Cell.DOOR.value
+    is_marked = (cells != Cell.FLOOR.value) & (cells != Cell.WALL.value)
+    for key, rows, columns in groups(cells * 2 + np.where(is_item, frame.states, is_busy), is_marked):
+        kind = Cell(key // 2)
+        frame.stamp(rows, columns, marks.item if kind >= Cell.DOOR else marks.terrain, kind, bool(key % 2))
 
 
 def draw_beacons(frame: Frame) -> None:
-    """A lone start or goal must be found even when it is smaller than a pixel."""
-    for kind, mask in ((Cell.START, frame.world.is_start), (Cell.GOAL, frame.world.is_goal)):
-        if frame.size < SMALLEST_FOR_MARKS and np.count_nonzero(mask) <= _BEACONS:
-            for index in np.flatnonzero(mask).tolist():
-                centre = frame.placement.centre(frame.world.position(index))
-                if frame.placement.viewport.contains(centre):
-                    frame.mark_at(centre, _BEACON_SIZE * frame.scene.scale, marks.emblem, kind)
+    """A lone start, goal or item must be found even when it is smaller than a pixel."""
+    world = frame.world
+    if frame.size >= SMALLEST_FOR_MARKS:
+        return
+    few = (mask for mask in (world.is_start, world.is_goal) if np.count_nonzero(mask) <= _BEACONS)
+    cells = [world.position(index) for mask in few for index in np.flatnonzero(mask).tolist()]
+    for cell in (*cells, *world.items.taken(~frame.held)):
+        if frame.placement.viewport.contains(centre := frame.placement.centre(cell)):
+            frame.mark_at(centre, _BEACON_SIZE * frame.scene.scale, marks.emblem, Cell(world.cells[cell]))
 
 
 def draw_rewards(frame: Frame) -> None:
@@ -54,7 +60,11 @@ def draw_rewards(frame: Frame) -> None:
         return
     cells, painted, spread = (frame.crop(grid) for grid in (world.cells, world.layer("reward"), world.layer("noise")))
     rewards = np.where(np.isnan(painted), world.kind_rewards()[cells], painted)
+    for kind, extra in ((Cell.COIN, world.rewards.coin), (Cell.KEY, world.rewards.key)) if world.items else ():
+        rewards[(cells == kind.value) & ~frame.states] += extra
     can_pay = cells != Cell.WALL.value
+    if world.outcomes and frame.size >= _SMALLEST_FOR_REWARDS:
+        can_pay &= _with_own_rewards(frame, rewards)
     if frame.size < _SMALLEST_FOR_REWARDS or _is_crowded(frame):
         for is_gain, rows, columns in groups(rewards >= 0, ~np.isnan(painted) & can_pay):
             frame.stamp(rows, columns, marks.coin, is_gain)
@@ -65,6 +75,22 @@ def draw_rewards(frame: Frame) -> None:
         text = number(key.real, 3, signed=True) + (f"±{number(key.imag, 3)}" if key.imag else "")
         frame.stamp(rows, columns, _tag, text, key.real >= 0)
         frame.legend[tr("reward")] = _lone_tag, ()
+
+
+def _with_own_rewards(frame: Frame, rewards: Floats) -> Mask:
+    """Own outcomes replace a cell's reward. This gives the cells that still have one, and puts in an exit's."""
+    world = frame.world
+    by_rules = frame.crop(world.action_sets & ~world.own_actions) != 0
+    if world.rules.reward_on == "enter":
+        return np.full(by_rules.shape, (world.can_act & (world.action_sets & ~world.own_actions != 0)).any())
+    for row, column in np.argwhere(~by_rules & frame.crop(world.ends_episode)).tolist():
+        cell = row + frame.area.top, column + frame.area.left
+        indices = map(world.rules.actions.index, world.actions_at(cell))
+        paid = {branch.reward for index in indices for branch in world.outcomes.branches(cell, index)}
+        if len(paid) == 1:
+            by_rules[row, column] = True
+            rewards[row, column] = paid.pop()
+    return np.asarray(by_rules | ~frame.crop(world.can_act))
 
 
 def _is_crowded(frame: Frame) -> bool:

@@ -10,6 +10,7 @@ from engine.world.world import Cell
 from gui.canvas import marks
 from gui.canvas.colours import Scale, is_dark, packed
 from gui.canvas.frame import INKS, SMALLEST_FOR_ARROWS, SMALLEST_FOR_NUMBERS, Frame, groups
+from gui.canvas.layers.actions import banded, draw_bands, label_bands
 from gui.widgets.pens import pen
 from gui.widgets.theme import font_of
 
@@ -58,7 +59,7 @@ def shows_wedge_numbers(frame: Frame) -> bool:
 
 
 def _has_diagonals(frame: Frame) -> bool:
-    return any(all(OFFSET[action]) for action in frame.world.rules.actions)
+    return any(all(OFFSET[action]) for action in frame.world.rules.moves)
 
 
 def draw_numbers(frame: Frame) -> None:
@@ -67,7 +68,7 @@ def draw_numbers(frame: Frame) -> None:
     snapshot, view = frame.snapshot, frame.view
     table = snapshot.values if view.heat == "none" else snapshot.heat(view.heat)
     if table is not None:
-        rows, columns = np.nonzero(frame.by_cell(snapshot.is_known) & frame.crop(frame.world.is_state))
+        rows, columns = np.nonzero(frame.by_cell(snapshot.is_known) & frame.states)
         is_alone = not (view.arrows or view.policy or snapshot.draws_policy)
         xs, ys = frame.centres(rows, columns, (0, 0.0 if is_alone else 0.32))
         # An emblem takes the middle of a cell where the agent cannot act.
@@ -81,9 +82,10 @@ def draw_state_names(frame: Frame) -> None:
     if not frame.view.state_names or frame.size < _SMALLEST_FOR_NAMES:
         return
     world, area = frame.world, frame.area
-    numbers = world.is_state[area.top : area.bottom].cumsum().reshape(-1, world.shape[1])[:, area.left : area.right]
-    rows, columns = np.nonzero(frame.crop(world.is_state))
-    names = [f"s{each}" for each in (numbers[rows, columns] + world.state_number((area.top, 0))).tolist()]
+    states = world.states_with(frame.held)[area.top : area.bottom]
+    numbers = states.cumsum().reshape(states.shape)[:, area.left : area.right]
+    rows, columns = np.nonzero(frame.states)
+    names = [f"s{each}" for each in (numbers[rows, columns] + world.state_number((area.top, 0), frame.held)).tolist()]
     has_wedges = shows_wedge_numbers(frame)
     size = max(frame.size * (0.11 if has_wedges else 0.15), _SMALLEST_TYPE)
     size = min(size, frame.size * 0.8 / max(map(len, names), default=1))
@@ -102,30 +104,38 @@ def draw_wedges(frame: Frame) -> None:
     q = frame.by_action(snapshot.q)
     has_diagonals = _has_diagonals(frame)
     pixels = (frame.scale or Scale(frame.theme, -1, 1)).pixels(q, _WEDGE_COARSENESS)
-    is_tried = np.repeat(frame.has_details[..., None], len(actions), axis=2)
+    is_tried = frame.has_details[..., None] & frame.allowed
     if snapshot.has_q is not None:
         is_tried &= frame.by_action(snapshot.has_q)
         frame.legend[tr("unvisited")] = marks.swatch, (frame.theme.unvisited, frame.theme.faint)
     pixels[~is_tried] = packed(frame.theme.unvisited)
+    has_bands = banded(frame)
+    has_wedge = (frame.has_details & ~has_bands)[..., None] & frame.allowed
     # The disc of `stay` lies on top.
     for index in sorted(range(len(actions)), key=lambda each: actions[each] == "stay"):
-        for pixel, rows, columns in groups(pixels[..., index], frame.has_details):
+        for pixel, rows, columns in groups(pixels[..., index], has_wedge[..., index]):
             frame.stamp(rows, columns, marks.wedge, actions[index], has_diagonals, pixel, frame.theme.floor)
+    if has_bands.any():
+        draw_bands(frame, has_bands, pixels)
     frame.on_dark = np.where(frame.has_details, is_dark(pixels).mean(axis=2) > 0.5, frame.on_dark)
-    if shows_wedge_numbers(frame):
-        _label_wedges(frame, q, is_tried, is_dark(pixels))
+    if not shows_wedge_numbers(frame):
+        return
+    best = frame.by_action(snapshot.best) & is_tried & frame.view.arrows
+    _label_wedges(frame, q, is_tried & has_wedge, is_dark(pixels), best & has_wedge)
+    if (has_number := is_tried & has_bands[..., None]).any():
+        texts = np.full(q.shape, "", object)
+        texts[has_number] = spelled(q[has_number], frame.view.decimals, 7)
+        label_bands(frame, has_bands, texts, pixels, best)
 
 
-def _label_wedges(frame: Frame, q: Array, is_tried: Array, on_dark: Array) -> None:
-    assert frame.snapshot
+def _label_wedges(frame: Frame, q: Array, is_tried: Array, on_dark: Array, best: Array) -> None:
     actions = frame.world.rules.actions
     has_diagonals = _has_diagonals(frame)
-    offsets = np.array([OFFSET[action] for action in actions]) * 0.325
+    offsets = np.array([OFFSET.get(action, (0, 0)) for action in actions]) * 0.325
     rows, columns, which = np.nonzero(is_tried)
     xs, ys = frame.centres(rows + offsets[which, 0] * 1.06, columns + offsets[which, 1])
     width = 0.27 if has_diagonals else 0.32 if "stay" in actions else 0.36
     _write(frame, xs, ys, q[is_tried], on_dark[is_tried], width, 0.14)
-    best = frame.by_action(frame.snapshot.best) & is_tried & frame.view.arrows
     for index, action in enumerate(actions):
         for is_light, rows, columns in groups(on_dark[..., index], best[..., index]):
             frame.stamp(rows, columns, _underline, action, INKS[is_light])

@@ -10,6 +10,7 @@ from engine.comparisons.comparison import MAX_SEED, MAX_SEEDS
 from engine.language import later, tr
 from gui.features.compare.document import ComparisonDocument
 from gui.features.compare.panes import LETTERS, moment_text
+from gui.panels.holding import HoldingButton
 from gui.widgets.actions import action, button_for
 from gui.widgets.controls import Choice, NumberField, Slider
 from gui.widgets.layouts import row, text_label
@@ -50,7 +51,8 @@ class Showing(QWidget):
         }
         for each in self.switches.values():
             each.setCheckable(True)
-        self.setLayout(row(self.source, self.heat, self.pair, *map(button_for, self.switches.values())))
+        self.holding = HoldingButton(document.playback.set_view, can_follow=False)
+        self.setLayout(row(self.source, self.heat, self.pair, self.holding, *map(button_for, self.switches.values())))
         self._shown: tuple[object, ...] = ()
         document.playback.changed.connect(self._refresh)
         self._refresh()
@@ -61,6 +63,7 @@ class Showing(QWidget):
     def _refresh(self) -> None:
         comparison = self._document.comparison
         look = self._document.playback.look
+        self.holding.show_holding(comparison.world, look.view, None)
         learns = all("visits" in each.algorithm.overlays for each in comparison.entrants)
         if (shown := (look, learns, len(comparison.shown))) == self._shown:
             return

@@ -199,11 +199,12 @@ class Grids(QWidget):
         for view in self.views:
             view.grid.light_up(*filter(None, [cell]))
         parts = [place_name(cell)] if cell else []
-        if cell and world.is_state[cell]:
-            parts[0] = f"{state_name(world, cell)} ({parts[0]})"
+        held = world.items.holding(self._document.playback.look.view.taken or ())
+        if cell and world.states_with(held)[cell]:
+            index = world.index(cell, held)
+            parts[0] = f"{state_name(world, index)} ({parts[0]})"
             for pane in self._panes:
                 if snapshot := pane.scene.snapshot:
-                    index = world.index(cell)
                     value = f"v = {number(snapshot.values[index], 6)}" if snapshot.is_known[index] else tr("unvisited")
                     parts.append(f"{pane.letter}: {value}")
         self.pointed.emit("     ".join(parts))

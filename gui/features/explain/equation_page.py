@@ -14,6 +14,7 @@ from gui.features.explain.sheet_page import SnapshotPage
 from gui.state.studio import Studio
 from gui.widgets.controls import Choice
 from gui.widgets.layouts import row, text_label
+from gui.words import holding_text
 
 _Q = r"{q}(s,a)=\sum_r p(r|s,a)\,r+\gamma\sum_{{s'}}p(s'|s,a)\,{v}(s')"
 # By whether the equation is π-weighted.
@@ -47,8 +48,12 @@ class EquationPage(SnapshotPage):
             self.show_message(tr("Select a cell to see its equation with numbers."))
         elif not world.is_state[cell]:
             self.show_message(tr("A wall or a cliff is not a state, so it has no value."))
+        elif not snapshot.mdp.is_state[state := snapshot.state_at(cell)]:
+            self.show_message(
+                tr("An untaken item or a locked door is not a state. Choose what is taken, above the grid.")
+            )
         elif not world.can_act[cell]:
-            self.show_message(tr("The episode ends in {s}, so its value is 0.", s=state_name(world, cell)))
+            self.show_message(tr("The episode ends in {s}, so its value is 0.", s=state_name(world, state)))
         elif equation is None or equation.cell != cell:
             self.expire()
         else:
@@ -66,21 +71,25 @@ def equation_rows(snapshot: Snapshot, equation: Equation, action: int | None) ->
     world = snapshot.world
     cell = equation.cell
     area = snapshot.area
+    holding = [note(holding_text(world, snapshot.held))] * bool(world.items)
     if action is None:
-        on_grid = _beside_the_grid(snapshot, cell, equation.value, snapshot.values[world.index(cell)])
-        return [*value_rows(world, equation), *on_grid, *action_rows(world, equation)]
-    total, outcomes = q_rows(world, equation, action)
+        on_grid = _beside_the_grid(snapshot, cell, equation.value, snapshot.values[equation.state])
+        return [*holding, *value_rows(world, equation), *on_grid, *action_rows(world, equation)]
+    each = next((each for each in equation.actions if each.action == world.rules.actions[action]), None)
+    if each is None:
+        return [note(tr("This state does not allow that action."))]
+    total, outcomes = q_rows(world, equation, each)
     if area.contains(cell):
         q = snapshot.q[cell[0] - area.top, cell[1] - area.left, action]
-        total += _beside_the_grid(snapshot, cell, equation.actions[action].q, q, is_q=True)
-    return total + outcomes
+        total += _beside_the_grid(snapshot, cell, each.q, q, is_q=True)
+    return holding + total + outcomes
 
 
 def _beside_the_grid(
     snapshot: Snapshot, cell: Position, result: float, on_grid: float, is_q: bool = False
 ) -> list[Row]:
     """The grid's number, and why it can differ from the equation's."""
-    if not snapshot.is_known[snapshot.world.index(cell)]:
+    if not snapshot.is_known[snapshot.state_at(cell)]:
         return [note(tr("The learner has not visited this cell yet."))]
     shown = Row(tr("On the grid"), "", number(on_grid), cell, indent=1)
     if not math.isfinite(on_grid):

@@ -5,7 +5,7 @@ import math
 from engine.exact.solver import ACCURACY
 from engine.language import tr
 from engine.mdp.equation import ActionTerms, Equation
-from engine.world.rules import ARROW
+from engine.world.rules import symbol
 from engine.world.world import World
 from gui.features.explain.notation import action_name, exact, factor, number, state_name
 from gui.features.explain.sheet import Row, note
@@ -13,7 +13,7 @@ from gui.features.explain.sheet import Row, note
 
 def value_rows(world: World, equation: Equation) -> list[Row]:
     """v(s), from its actions' q."""
-    left = f"v({state_name(world, equation.cell)}) ="
+    left = f"v({state_name(world, equation.state)}) ="
     cell = equation.cell
     result = f"= {number(equation.value)}"
     if not equation.is_weighted:
@@ -41,11 +41,10 @@ def action_rows(world: World, equation: Equation) -> list[Row]:
     return rows
 
 
-def q_rows(world: World, equation: Equation, action: int) -> tuple[list[Row], list[Row]]:
+def q_rows(world: World, equation: Equation, each: ActionTerms) -> tuple[list[Row], list[Row]]:
     """One q(s, a): its sum, and its outcomes."""
-    each = equation.actions[action]
     cell = equation.cell
-    left = f"q({state_name(world, cell)}, {ARROW[each.action]}) ="
+    left = f"q({state_name(world, equation.state)}, {symbol(each.action)}) ="
     total = [
         Row(left, _parts(each), f"= {number(each.q)}", cell, strong=True),
         Row(tr("Immediate reward"), "Σ p r", f"= {number(each.immediate)}", cell, indent=1),
@@ -72,12 +71,12 @@ def _outcome_rows(world: World, each: ActionTerms) -> list[Row]:
     gamma = exact(world.gamma)
     return [
         Row(
-            state_name(world, to),
+            state_name(world, state),
             f"{number(chance)} × ({number(reward)} + {gamma} × {factor(value)})",
             number(chance * (reward + world.gamma * value)),
             to,
             indent=1,
             quiet=each.chance == 0,
         )
-        for chance, to, reward, value in each.terms
+        for chance, to, reward, value, state in each.terms
     ]

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from engine.algorithms.core.algorithm import subscript
 from engine.language import tr
-from engine.world.rules import ARROW, Action, Position
+from engine.world.rules import ARROW, Action, symbol
 from engine.world.world import World
 from gui.widgets import numbers
 
@@ -40,17 +40,19 @@ def told_apart(one: float, other: float) -> tuple[str, str]:
     return numbers.number(one, digits), numbers.number(other, digits)
 
 
-def state_name(world: World, position: Position | None) -> str:
-    """None is the end state."""
-    if position is None:
+def state_name(world: World, state: int) -> str:
+    if state == world.end:
         return tr("end")
+    cell = world.position(state)
+    held = world.held_in(state)
     # A learner's last update can be of a cell that has since been painted over.
-    return f"s{subscript(world.state_number(position) + 1)}" if world.is_state[position] else "s"
+    return f"s{subscript(world.state_number(cell, held) + 1)}" if world.is_state[cell] else "s"
 
 
 def action_name(world: World, action: Action) -> str:
-    return f"a{subscript(world.rules.actions.index(action) + 1)} {ARROW[action]}"
+    return f"a{subscript(world.rules.actions.index(action) + 1)} {ARROW[action]}" if action in ARROW else action
 
 
 def arrows(actions: Iterable[Action]) -> str:
-    return " ".join(ARROW[action] for action in actions)
+    actions = list(actions)
+    return (" " if all(action in ARROW for action in actions) else ", ").join(map(symbol, actions))

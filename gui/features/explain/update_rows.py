@@ -8,7 +8,7 @@ from engine.arrays import Floats, Record
 from engine.language import tr
 from engine.mdp.equation import Equation
 from engine.runs.snapshot import Moment, Snapshot
-from engine.world.rules import ARROW, Position
+from engine.world.rules import Position, symbol
 from engine.world.world import World
 from gui.features.explain.equation_rows import action_rows, value_rows
 from gui.features.explain.notation import arrows, difference, exact, factor, number, state_name, told_apart
@@ -47,7 +47,7 @@ def _backup(world: World, record: Record, equation: Equation) -> list[Row]:
     target = record["target"]
     total, *parts = value_rows(world, equation)
     return [
-        _heading(f"v({state_name(world, cell)})", "", cell),
+        _heading(f"v({state_name(world, equation.state)})", "", cell),
         Row(tr("Old value"), "", number(old), cell),
         Row(tr("Target"), total.text, f"= {number(target)}", cell, wraps=True),
         *parts,
@@ -62,7 +62,7 @@ def _improvement(world: World, record: Record, equation: Equation) -> list[Row]:
     best = arrows(each.action for each in equation.best)
     verdict = tr("changed") if record["new"] != record["old"] else tr("kept")
     return [
-        _heading(f"π({state_name(world, cell)})", "", cell),
+        _heading(f"π({state_name(world, equation.state)})", "", cell),
         Row(tr("Old policy"), "Σ π q", f"= {number(record['old'])}", cell),
         Row(tr("Best action"), f"{best}   q", f"= {number(equation.value)}", cell),
         Row(tr("New policy"), f"{verdict}   Σ π q", f"= {number(record['new'])}", cell, 0, True, True),
@@ -73,8 +73,8 @@ def _learning(world: World, wording: Wording, record: Record) -> list[Row]:
     cell = world.position(record["s"])
     old = record["old"]
     alpha = record["alpha"]
-    state = state_name(world, cell)
-    arrow = ARROW[world.rules.actions[record["a"]]]
+    state = state_name(world, record["s"])
+    arrow = symbol(world.rules.actions[record["a"]])
     rows = [
         _heading(f"v({state})" if wording.entry == "v" else f"q({state}, {arrow})", _origin(record), cell),
         Row(tr("Old value"), "", number(old), cell),
@@ -94,7 +94,7 @@ def _learning(world: World, wording: Wording, record: Record) -> list[Row]:
 def _steering_step(snapshot: Snapshot, steering: Floats, record: Record) -> list[Row]:
     cell = snapshot.world.position(record["s"])
     area = snapshot.area
-    state = state_name(snapshot.world, cell)
+    state = state_name(snapshot.world, record["s"])
     rows = [
         _heading(f"μ({state})", _origin(record), cell),
         Row(tr("Critic's value"), f"Q({state}, μ)", f"= {number(record['baseline'])}", cell),
@@ -112,7 +112,7 @@ def _policy_step(world: World, record: Record, wording: Wording) -> list[Row]:
     cell = world.position(record["s"])
     target = record["target"]
     baseline = record["baseline"]
-    chance = f"π({ARROW[world.rules.actions[record['a']]]} | {state_name(world, cell)})"
+    chance = f"π({symbol(world.rules.actions[record['a']])} | {state_name(world, record['s'])})"
     advantage = f"{number(target)} − {factor(baseline)}", f"= {number(difference(target, baseline))}"
     by_formula = Row(tr("Target"), wording.actor_target, number(target), cell)
     judged = [by_formula] if wording.actor_target else _target(world, record, tr("Target"))
@@ -139,7 +139,7 @@ def _target(world: World, record: Record, label: str) -> list[Row]:
     target = number(record["target"])
     if record["s_next"] < 0:
         return [Row(label, tr("the critic's value"), target, cell)]
-    to = world.position(record["s_next"]) if record["s_next"] < world.cells.size else None
+    to = world.position(record["s_next"]) if record["s_next"] < world.end else None
     reward = number(record["reward"])
     discount = record["discount"]
     bootstrap = record["bootstrap"]
@@ -150,7 +150,7 @@ def _target(world: World, record: Record, label: str) -> list[Row]:
     reached = tr("s′ = {s}, where the episode ends") if ended else "s′ = {s}"
     return [
         Row(label, working, f"= {target}", to),
-        Row("", reached.format(s=state_name(world, to)), cell=to, indent=1, quiet=True),
+        Row("", reached.format(s=state_name(world, record["s_next"])), cell=to, indent=1, quiet=True),
     ]
 
 

@@ -46,6 +46,13 @@ class AnswerChecks(QObject):
         studio.session.world_changed.connect(self._check_soon)
         studio.runner.reported.connect(self._give_way)
         self._ticks = self._ticks_of_run()
+        self._taken = studio.display.view.taken or ()
+        studio.display.view_changed.connect(self._follow_holding)
+
+    def _follow_holding(self) -> None:
+        if (taken := self._studio.display.view.taken or ()) != self._taken:
+            self._taken = taken
+            self._check_soon()
 
     @property
     def is_busy(self) -> bool:
@@ -109,7 +116,7 @@ class AnswerChecks(QObject):
 
     def _start(self) -> None:
         world = self._studio.session.world
-        question = self.question
+        question = replace(self.question, taken=self._taken)
         text = self.text
         paths = self.paths
 
@@ -147,7 +154,7 @@ def _snapshot(verdict: Verdict) -> Snapshot:
     given = verdict.answer.table
     mdp = reference.mdp
     world = verdict.world
-    table = np.vstack([np.where(np.isnan(given) & ~world.can_act.reshape(-1, 1), 0.0, given), np.zeros(given.shape[1])])
+    table = np.vstack([np.where(np.isnan(given) & ~mdp.model.can_act[:-1, None], 0.0, given), np.zeros(given.shape[1])])
     table = np.where(np.isinf(table), table, table.clip(-_LARGEST_DRAWN, _LARGEST_DRAWN))
     if verdict.kind == "policy":
         values = reference.values
@@ -155,13 +162,14 @@ def _snapshot(verdict: Verdict) -> Snapshot:
         best = (table > 0) & mdp.model.can_act[:, None]
         caption = tr("The answer's actions, over the right values")
     elif verdict.kind == "q":
-        values = np.fmax.reduce(table, axis=1)
-        q = table
-        best = tied_actions(mdp, table)
+        q = np.where(mdp.allowed, table, -np.inf)
+        values = np.fmax.reduce(q, axis=1)
+        best = tied_actions(mdp, q)
         caption = tr("The answer's action values, and their greedy actions")
     else:
         values = table.ravel()
         q = np.full((mdp.rows, mdp.model.actions), np.nan)
         best = np.zeros(q.shape, np.bool_)
         caption = tr("The answer's values")
-    return Snapshot(mdp, values, whole(world), mdp.space.grid(q), mdp.space.grid(best), caption)
+    held = verdict.held
+    return Snapshot(mdp, values, whole(world), mdp.space.grid(q, held), mdp.space.grid(best, held), caption, held=held)

@@ -5,10 +5,11 @@ from PySide6.QtWidgets import QHeaderView, QTextEdit, QTreeWidget, QTreeWidgetIt
 
 from engine.homework.verdict import Verdict
 from engine.language import tr
-from engine.world.rules import ARROW, Position
+from engine.world.rules import Position, symbol
+from engine.world.world import World
 from gui.state.studio import Studio
 from gui.widgets.layouts import described
-from gui.words import place_name
+from gui.words import holding_text, place_name
 
 MOST_LISTED = 200
 
@@ -61,7 +62,7 @@ class VerdictView(QWidget):
 
     def show_verdict(self, verdict: Verdict) -> None:
         theme = self._studio.theme
-        error = verdict.error_sentence(place_name(verdict.worst))
+        error = verdict.error_sentence(_place(verdict.world, verdict.worst))
         self.say(
             verdict.headline,
             theme.good if verdict.is_right else theme.warning,
@@ -71,11 +72,16 @@ class VerdictView(QWidget):
         )
         differences = verdict.differences(MOST_LISTED)
         self._positions = [difference.position for difference in differences]
-        for position, action, given, expected in differences:
-            where = f"{place_name(position)} {ARROW[action]}" if action else place_name(position)
+        for state, _, action, given, expected in differences:
+            where = f"{_place(verdict.world, state)} {symbol(action or '')}".strip()
             self.cells.addTopLevelItem(QTreeWidgetItem([where, given.replace("-", "−"), expected.replace("-", "−")]))
         self.cells.setVisible(bool(differences))
 
     def _point_at(self, item: QTreeWidgetItem | None) -> None:
         if item is not None and (index := self.cells.indexOfTopLevelItem(item)) >= 0:
             self._studio.display.light_up(self._positions[index])
+
+
+def _place(world: World, state: int) -> str:
+    place = place_name(world.position(state))
+    return f"{place} ({holding_text(world, world.held_in(state))})" if world.items else place

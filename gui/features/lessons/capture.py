@@ -26,7 +26,7 @@ def capture(window: MainWindow) -> tuple[Scene, bool]:
     """The scene, and whether showing it gives exactly what is on screen. Raises Cancelled if the user declines."""
     studio = window.studio
     settings, seed = studio.session.run_settings()
-    run = SavedRun(studio.runner.algorithm.name, dict(settings), seed)
+    run = SavedRun(studio.runner.algorithm.name, dict(settings), seed, studio.runner.table)
     view = studio.display.view
     if view.source != "run":
         return Scene(studio.session.world, run, Moment(), view), True

@@ -18,14 +18,14 @@ from engine.mdp.bellman import action_values
 from engine.mdp.compiler import compile_world
 from engine.runs.run import Run
 from engine.world import edits
-from engine.world.rules import ACTIONS
+from engine.world.rules import MOVES
 from engine.world.world import Cell
 from tests.benchmarks.network_quality import FIRST_FRESH_WORLD, NAMES, ZHAO, slippery_world, trial
 from tests.engine.judging import NEAR_OPTIMAL
 from tests.engine.worlds import make, random_world
 
 SMALL = make(["S.H", "X.G"], slip=0.2, floor=-0.1)
-WITH_STAY = make(["S.X", "..G"], actions=(*ACTIONS[:4], "stay"), goal_ends=False, boundary=-1)
+WITH_STAY = make(["S.X", "..G"], actions=(*MOVES[:4], "stay"), goal_ends=False, boundary=-1)
 CRITIC_UPDATES = (Tick.LEARN, Tick.REPLAY, Tick.RETURN)
 both_inputs = pytest.mark.parametrize("inputs", ["one-hot", "coordinates"])
 
@@ -156,7 +156,7 @@ def test_ddpg_moves_as_its_vector_says(world):
 
 
 @pytest.mark.parametrize(
-    ("actions", "message"), [(ACTIONS, "diagonally; remove up-right"), (("up", "down", "left"), "add right")]
+    ("actions", "message"), [(MOVES, "diagonally; remove up-right"), (("up", "down", "left"), "add right")]
 )
 def test_ddpg_refuses_actions_that_it_cannot_express(actions, message):
     with pytest.raises(InputError, match=message):

@@ -54,7 +54,7 @@ def test_probabilities_sum_to_one():
 def test_planners_agree_with_the_exact_solver(name, settings):
     for seed in range(80):
         mdp = compile_world(random_world(seed))
-        exact = evaluate(mdp, mdp.world.painted_policy()) if name == "policy-evaluation" else solve(mdp)
+        exact = evaluate(mdp, mdp.given_policy()) if name == "policy-evaluation" else solve(mdp)
         result = finished(mdp, name, settings)
         assert result.status == "converged", seed
         assert abs(result.values - exact.values).max() <= 1e-6 + exact.error_bound, seed

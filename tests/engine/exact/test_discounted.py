@@ -79,7 +79,7 @@ def test_random_policies_are_evaluated():
     for seed in range(120):
         mdp = compile_world(random_world(seed, 7))
         policy = np.random.default_rng(seed).dirichlet(np.full(mdp.model.actions, 0.3), mdp.rows)
-        for each in (policy, mdp.world.painted_policy()):
+        for each in (policy, mdp.given_policy()):
             solution, truth = evaluate(mdp, each), earned(mdp, each)
             assert_proven(solution, truth)
             np.testing.assert_allclose(solution.q, lookahead(mdp, truth), atol=1e-8, rtol=0)
@@ -103,7 +103,7 @@ def test_without_a_future_the_value_is_the_best_reward():
 
 def large_world(seed, side):
     random = np.random.default_rng(seed)
-    cells = list(generators.GENERATORS.values())[seed % 4](side, side, seed)
+    cells = (generators.empty, generators.maze, generators.rooms, generators.obstacles)[seed % 4](side, side, seed)
     cells[-1, -1] = Cell.GOAL
     hazards = (random.random(cells.shape) < random.choice([0, 0.05])) & (cells == Cell.FLOOR)
     cells[hazards] = random.choice([Cell.FORBIDDEN, Cell.HOLE, Cell.GOAL], hazards.sum(), p=[0.8, 0.18, 0.02])
@@ -120,7 +120,7 @@ def test_the_bound_holds_where_iteration_stops_early(seed):
     truth = optimum(mdp, first=solution.policy)
     assert_proven(solution, truth)
     np.testing.assert_allclose(earned(mdp, soft(mdp, solution.policy)), truth, atol=ACCURACY, rtol=0)
-    uniform = mdp.world.painted_policy()
+    uniform = mdp.given_policy()
     assert_proven(evaluate(mdp, uniform), earned(mdp, uniform))
 
 
@@ -176,7 +176,7 @@ def test_a_checkpoint_cancels(gamma):
 @pytest.mark.parametrize("row", [[0.5, 0, 0, 0], [1.5, -0.5, 0, 0], [np.nan, 1, 0, 0], [np.inf, 0, 0, 0]])
 def test_a_bad_policy_is_refused_with_its_cell(row):
     mdp = compile_world(make(["S.G"]))
-    policy = mdp.world.painted_policy()
+    policy = mdp.given_policy()
     policy[1] = row
     with pytest.raises(InputError, match=r"cell \[0, 1\]"):
         evaluate(mdp, policy)

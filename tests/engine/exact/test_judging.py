@@ -18,7 +18,7 @@ def always(mdp, action):
 def test_without_costs_it_is_the_share_of_the_optimum_that_is_lost():
     mdp = compile_world(make(["SG"], 0.9))
     # v = 1/4 + 3/4 γ v
-    assert shortfall(mdp, mdp.world.painted_policy()) == pytest.approx(1 - 0.25 / (1 - 0.75 * 0.9))
+    assert shortfall(mdp, mdp.given_policy()) == pytest.approx(1 - 0.25 / (1 - 0.75 * 0.9))
     assert shortfall(mdp, always(mdp, LEFT)) == pytest.approx(1)
 
 
@@ -46,4 +46,4 @@ def test_the_optimal_policy_falls_short_by_nothing(gamma):
     for seed in range(100):
         mdp = compile_world(random_world(seed, gamma=gamma))
         assert shortfall(mdp, np.eye(mdp.model.actions)[solve(mdp).policy]) <= 1e-8, seed
-        assert shortfall(mdp, mdp.world.painted_policy()) >= 0, seed
+        assert shortfall(mdp, mdp.given_policy()) >= 0, seed

@@ -8,7 +8,7 @@ import pytest
 from engine.exact.policy import goalward_policy
 from engine.exact.solver import evaluate, solve
 from engine.mdp.compiler import compile_world
-from engine.world.rules import ACTIONS, PRESETS, Rewards, Rules, Teleport
+from engine.world.rules import MOVES, PRESETS, Rewards, Rules, Teleport
 from engine.world.world import World, cells_from_letters
 
 INF, NAN = np.inf, np.nan
@@ -63,7 +63,7 @@ def tiny_mdp(seed):
     cells[0, 0] = 0
     moves = random.choice([0, 1, 2, 3, 8], random.integers(2, 4), replace=False, p=[0.15, 0.3, 0.15, 0.3, 0.1])
     rules = Rules(
-        tuple(ACTIONS[move] for move in moves),
+        tuple(MOVES[move] for move in moves),
         goal_ends=bool(random.integers(2)),
         reward_on=["enter", "leave"][random.integers(2)],
         slip_to=["sideways", "other", "any"][random.integers(3)],

@@ -14,12 +14,12 @@ from engine.files.number_grid import number_grid
 from engine.files.opening import open_file, open_text
 from engine.files.world_file import world_text
 from engine.limits import MAX_REWARD
-from engine.world.rules import ACTIONS
+from engine.world.rules import MOVES
 from tests.engine.files.test_reading import FIXTURES
 
 seeded = settings(max_examples=250, derandomize=True, deadline=None, database=None)
 
-_words = st.sampled_from([*ACTIONS, "UP", "^^", "S.G", "", "from", "to", "P", "map", "rules", "leave", "\ud800"])
+_words = st.sampled_from([*MOVES, "UP", "^^", "S.G", "", "from", "to", "P", "map", "rules", "leave", "\ud800"])
 _values = st.recursive(
     st.none() | st.booleans() | st.integers(-2, 4) | st.integers() | st.floats() | _words | st.text(max_size=4),
     lambda inner: st.lists(inner, max_size=4) | st.dictionaries(_words, inner, max_size=3),

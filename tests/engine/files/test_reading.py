@@ -18,6 +18,7 @@ from engine.files.opening import open_file, open_text
 from engine.files.world_file import save_world, world_text
 from engine.lessons.lesson_file import open_lesson
 from engine.limits import MAX_REWARD
+from engine.mdp.compiler import compile_world
 from engine.world import edits
 from engine.world.rules import Rewards, Rules, Teleport
 from tests.engine.worlds import make, random_world
@@ -53,7 +54,7 @@ def test_a_saved_file_of_each_version_still_opens(path):
     assert world.rewards == Rewards(-0.04, 10, -1, -1, -100, -1, -2)
     assert world.teleports == (Teleport((2, 0), (2, 3), 3),)
     assert [np.nansum(world.layers[name]) for name in ("reward", "noise", "slip", "wind")] == [0.5, 2, 0.3, 2]
-    assert world.painted_policy()[1].tolist() == [0, 0.25, 0.75, 0, 0]
+    assert compile_world(world).given_policy()[1].tolist() == [0, 0.25, 0.75, 0, 0]
     assert opened.is_world_file == path.name.startswith("world")
     assert opened.run == (SavedRun("sarsa", {"alpha": 0.1}, 7) if opened.is_world_file else None)
 

@@ -28,7 +28,7 @@ def iterate(world, threshold=1e-10, sweeps=10**6, in_place=False, painted=False,
     """Plain value iteration or policy evaluation. Gives V as a grid, and Q with a row for each state."""
     mdp, actions = compile_world(world), range(len(world.rules.actions))
     outcomes = {cell: [mdp.outcomes(cell, a) for a in actions] for cell in mdp.model.acting.tolist()}
-    values, policy = [start * can_act for can_act in mdp.model.can_act.tolist()], world.painted_policy()
+    values, policy = [start * can_act for can_act in mdp.model.can_act.tolist()], mdp.given_policy()
 
     def q(cell, v):
         return [

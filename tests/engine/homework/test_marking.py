@@ -64,7 +64,7 @@ def test_one_wrong_cell_is_found_in_any_world(seed):
     cell = world.position(np.random.default_rng(seed).choice(np.flatnonzero(world.is_state)))
     values[cell] += 0.08
     verdict = check(world, written(values), "v")
-    assert np.argwhere(verdict.wrong).tolist() == [list(cell)] and verdict.worst == cell
+    assert np.argwhere(verdict.wrong).tolist() == [list(cell)] and verdict.world.position(verdict.worst) == cell
     assert verdict.largest_error == pytest.approx(0.08, abs=0.004)
 
 

@@ -31,7 +31,7 @@ class Shown:
 
     @cached_property
     def painted(self):
-        return evaluate(self.mdp, self.world.painted_policy())
+        return evaluate(self.mdp, self.mdp.given_policy())
 
     @cached_property
     def result(self):
@@ -50,7 +50,7 @@ class Shown:
         return self.result.q[state - 1, self.world.rules.actions.index(action)]
 
     def pi(self, state, action):
-        return self.world.painted_policy()[state - 1, self.world.rules.actions.index(action)]
+        return self.mdp.given_policy()[state - 1, self.world.rules.actions.index(action)]
 
     def best(self, state):
         return {self.world.rules.actions[index] for index in np.flatnonzero(self.result.best[state - 1])}

@@ -13,7 +13,7 @@ from tests.engine.worlds import make, random_world
 
 
 def painted_form(world):
-    return matrix_form(compile_world(world), world.painted_policy())
+    return matrix_form(compile_world(world), compile_world(world).given_policy())
 
 
 def values_of(form):

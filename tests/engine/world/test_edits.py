@@ -16,7 +16,7 @@ from engine.world import edits, generators, shapes
 from engine.world.edits import Area
 from engine.world.layers import policy_code, wind_code
 from engine.world.patch import Patch
-from engine.world.rules import ACTIONS, PRESETS, Teleport
+from engine.world.rules import MOVES, PRESETS, Teleport
 from engine.world.world import Cell, World
 from tests.engine.worlds import make, random_world
 
@@ -40,7 +40,7 @@ def random_edit(world, random):
         lambda: edits.paste(world, edits.copy(world, area), offset),
         lambda: edits.paste(world, random_world(random.integers(99)), offset),
         lambda: edits.resize(world, *random.integers(1, 7, 2).tolist()),
-        lambda: edits.with_rules(world, actions=ACTIONS[random.integers(9) :], goal_ends=not world.rules.goal_ends),
+        lambda: edits.with_rules(world, actions=MOVES[random.integers(9) :], goal_ends=not world.rules.goal_ends),
         lambda: edits.with_preset(world, list(PRESETS.values())[random.integers(len(PRESETS))]),
         lambda: edits.affine_rewards(world, 1.5, -1.0),
     ]

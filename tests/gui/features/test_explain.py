@@ -23,7 +23,7 @@ from engine.view import View
 from engine.world import edits
 from engine.world.edits import Area
 from engine.world.layers import wind_code
-from engine.world.rules import ACTIONS
+from engine.world.rules import MOVES
 from gui.background.worker import Order
 from gui.features.explain.equation_page import equation_rows
 from gui.features.explain.equation_rows import accuracy_note
@@ -134,7 +134,7 @@ def test_updates_in_random_worlds_add_up_to_the_grid(name):
     checked = 0
     for seed in range(5):
         world = random_world(seed + 3, largest=4)
-        world = edits.with_rules(world, actions=ACTIONS[:4]) if name == "ddpg" else world  # It has no diagonals.
+        world = edits.with_rules(world, actions=MOVES[:4]) if name == "ddpg" else world  # It has no diagonals.
         run, random = Run(world, name, seed=seed), np.random.default_rng(seed)
         for _ in range(12):
             run.advance("ticks", int(random.integers(1, 400)))
@@ -254,7 +254,7 @@ def test_an_older_worlds_numbers_are_taken_away(user):
 
 
 def stormy_world():
-    world = make(["." * 15] * 15, actions=ACTIONS, slip=0.5, slip_to="any", gusty=True)
+    world = make(["." * 15] * 15, actions=MOVES, slip=0.5, slip_to="any", gusty=True)
     everywhere = np.ones(world.shape, bool)
     return edits.paint(edits.paint(world, "wind", everywhere, wind_code(0, 2)), "noise", everywhere, 1.0)
 

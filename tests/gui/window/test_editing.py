@@ -7,6 +7,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from engine.mdp.compiler import compile_world
 from engine.world.edits import Area
 from engine.world.layers import policy_chances, wind_text
 from engine.world.rules import PRESETS, Teleport
@@ -204,7 +205,9 @@ def test_the_inspector_lists_outcomes_and_edits_the_selection(user):
     assert "0.8</td><td align=center>s2<" in inspector.outcomes.text()
     user.type_into(inspector.chances["right"], "0.6").pick(inspector.kind, Cell.START)
     assert user.studio.session.world.letters()[0] == "SS..."
-    assert user.studio.session.world.painted_policy()[1].tolist() == pytest.approx([0.1, 0.6, 0.1, 0.1, 0.1])
+    assert compile_world(user.studio.session.world).given_policy()[1].tolist() == pytest.approx(
+        [0.1, 0.6, 0.1, 0.1, 0.1]
+    )
 
 
 def filling_in(rows, columns, generator=None):

@@ -97,7 +97,7 @@ def _changed_cells(effect: AffineEffect) -> list[Row]:
     for cell in effect.changed[:_MOST_LISTED]:
         was, now = (arrows(compress(world.rules.actions, each.best[cell])) for each in (effect.before, effect.after))
         position = world.position(cell)
-        rows.append(Row(state_name(world, position), columns=(was, now), cell=position, indent=1))
+        rows.append(Row(state_name(world, cell), columns=(was, now), cell=position, indent=1))
     heading = Row(tr("Best actions"), columns=(tr("Before"), tr("After")), strong=True, ruled=True)
     return [heading, *rows, *_more(len(effect.changed))] if rows else []
 
@@ -111,7 +111,7 @@ def _values(effect: AffineEffect) -> list[Row]:
     for cell in acting[:_MOST_LISTED]:
         position = world.position(cell)
         numbers = tuple(number(table[cell]) for table in shown.values())
-        rows.append(Row(state_name(world, position), columns=numbers, cell=position, indent=1))
+        rows.append(Row(state_name(world, cell), columns=numbers, cell=position, indent=1))
     return rows + _more(len(acting))
 
 

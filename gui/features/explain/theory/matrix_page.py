@@ -9,6 +9,7 @@ from engine.exact.iteration import Checkpoint
 from engine.exact.solver import solve
 from engine.language import tr
 from engine.mdp.compiler import compile_world
+from engine.runs.snapshot import shown_holding
 from engine.theory.matrix import IMAGE_SIDE, MOST_WRITTEN_STATES, MatrixForm, matrix_form
 from engine.world.edits import Area
 from engine.world.rules import Position
@@ -27,7 +28,7 @@ from gui.widgets.layouts import row
 def _form(world: World, painted: bool, checkpoint: Checkpoint) -> MatrixForm:
     mdp = compile_world(world)
     if painted:
-        return matrix_form(mdp, world.painted_policy(), checkpoint)
+        return matrix_form(mdp, mdp.given_policy(), checkpoint)
     return matrix_form(mdp, np.eye(mdp.model.actions)[solve(mdp, checkpoint=checkpoint).policy], checkpoint)
 
 
@@ -114,7 +115,10 @@ class MatrixPage(TheoryPage):
 
     def _state_at(self, cell: Position | None) -> int | None:
         form = self._form
-        return form.state_of(form.mdp.world.index(cell)) if form and cell and form.mdp.world.contains(cell) else None
+        if not (form and cell and (world := form.mdp.world).contains(cell)):
+            return None
+        held = shown_holding(world, self.studio.session.snapshot, self.studio.display.view)
+        return form.state_of(world.index(cell, held))
 
     def _follow_pointer(self, cell: Position | None) -> None:
         """On the grid."""

@@ -37,6 +37,8 @@ _PARAMETERS = {
     "cliff": (later("Cliff reward"), -100.0, 0.0),
     "boundary": (later("Edge bump reward"), -10.0, 0.0),
     "wall": (later("Wall bump reward"), -10.0, 0.0),
+    "coin": (later("Coin reward"), 0.0, 10.0),
+    "key": (later("Key reward"), -10.0, 10.0),
 }
 
 
