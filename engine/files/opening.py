@@ -29,6 +29,7 @@ from engine.files.typed import MAX_TEXT_BYTES
 from engine.files.world_reading import world_from_data, world_from_file
 from engine.language import tr
 from engine.mdp.compiler import compile_world
+from engine.world.actions import proper_name
 
 _ZIP_MARK = b"PK\x03\x04"
 
@@ -87,6 +88,7 @@ def _open_json(stream: TextIO, checkpoint: Callable[[float], None]) -> Opened:
         file = convert(data, MdpFile)
         del data  # Hundreds of megabytes for the largest worlds.
         opened = world_from_file(file.world, "world")
+        file.actions = tuple(proper_name(name, opened.world.rules.actions) for name in file.actions)
         stream.seek(0)
         check_json(file, Transitions(compile_world(opened.world)), stream, checkpoint)
     return replace(opened, is_world_file=False)

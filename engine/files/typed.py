@@ -78,7 +78,7 @@ def fields_of(line: str, delimiter: str) -> list[str]:
     if delimiter == "|":
         line = line.strip().removeprefix("|").removesuffix("|")
     if delimiter == "&":
-        line = re.sub(r"\\\\.*|\$|\\hline|\\(?=#)", "", line)
+        line = re.sub(r"\\\\.*|\$|\\hline|\\(?=[#$])", "", line)
     # One line at a time, so that a stray quote cannot swallow the rest.
     quoted = '"' in line and len(line) < csv.field_size_limit()
     fields = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True)) if quoted else line.split(delimiter)

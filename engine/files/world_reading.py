@@ -195,7 +195,10 @@ def _misplaced(world: World, position: Position, otherwise: str) -> InputError:
 def check_named_actions(world: World) -> None:
     for action in mending.idle_actions(world):
         cause = tr("{action} is no move, and has no entry in outcomes; {hint}")
-        fail("rules.actions", cause.format(action=shown(action), hint=did_you_mean(action, MOVES)))
+        fail(
+            f"rules.actions[{world.rules.actions.index(action)}]",
+            cause.format(action=shown(action), hint=did_you_mean(action, MOVES)),
+        )
 
 
 def _check_action_sets(world: World) -> None:

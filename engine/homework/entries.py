@@ -12,7 +12,7 @@ from engine.world.rules import ARROW, MAX_ACTIONS, Action
 
 # What people put in a wall or an ending cell, and how a value that does not settle is written.
 _NOTHING = re.compile(
-    r"[-#.*_/?xghcstw■█]?|-+|#+|x+|-?nan|none|null|n/?a|#n/a|wall|goal|hole|cliff|end|exit|term(inal)?|undefined"
+    r"[-#.*_/?xghcstwkd$■█]?|-+|#+|x+|-?nan|none|null|n/?a|#n/a|wall|goal|hole|cliff|end|exit|term(inal)?|undefined"
     r"|无定义|无|墙|目标|终点|陷阱|悬崖"
 )
 _SPELLINGS: dict[Action, str] = {
@@ -80,7 +80,7 @@ def _action_words(field: str) -> tuple[str, ...]:
 
 
 def is_action(field: str) -> bool:
-    return bool(_action_words(field)) or action_number(field) is not None
+    return bool(_action_words(field)) or action_number(field) in range(-1, 10)
 
 
 def named_actions(field: str, actions: Sequence[Action], compass: bool = False) -> list[int] | None:

@@ -42,7 +42,14 @@ class ArgumentsFor:
         self.names = tuple(inspect.signature(function).parameters)
 
     def __call__(self, first: Any, second: Any) -> tuple[Any, ...]:
+        check_names(self.names, (*first._fields, *second._fields))
         return tuple(getattr(first if name in first._fields else second, name) for name in self.names)
 
     def __repr__(self) -> str:
         return f"ArgumentsFor{self.names}"
+
+
+def check_names(asked: tuple[str, ...], offered: tuple[str, ...]) -> None:
+    for name in asked:
+        if name not in offered:
+            raise TypeError(f"a rule asks for the argument {name}, and can have only these: {', '.join(offered)}")

@@ -22,7 +22,7 @@ from numba.extending import intrinsic
 
 from engine.jit import store
 from engine.jit.fingerprint import fingerprint, is_built_into_numba, names_in, used
-from engine.jit.kernels import ArgumentsFor, Kernel
+from engine.jit.kernels import ArgumentsFor, Kernel, check_names
 
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 
@@ -47,7 +47,8 @@ def load_numba() -> None:
 
 def _unlinked_copy(function: FunctionType) -> FunctionType:
     cells = tuple(CellType() for _ in function.__closure__ or ())
-    return FunctionType(function.__code__, {"__name__": function.__module__}, None, function.__defaults__, cells)
+    # Stored code imports the module that it names, and a user's file may have none.
+    return FunctionType(function.__code__, {"__name__": __name__}, None, function.__defaults__, cells)
 
 
 def _link(function: FunctionType, copy: FunctionType, digest: str) -> None:
@@ -90,6 +91,7 @@ def _compiled_function(thing: Any) -> Any:
 @cache
 def _picking(names: tuple[str, ...]) -> Any:
     def typed(_: Any, first: Any, second: Any) -> Any:
+        check_names(names, (*first.fields, *second.fields))
         sources = [0 if name in first.fields else 1 for name in names]
         places = [
             (source, (first, second)[source].fields.index(name)) for source, name in zip(sources, names, strict=True)

@@ -84,13 +84,14 @@ def test_every_control_method_fetches_the_key(name):
 
 @pytest.mark.parametrize("name", ["value-iteration", "q-learning"])
 def test_painting_a_coin_keeps_what_was_learned(name):
-    run = RecordedRun(KEY_AND_DOOR, name)
+    world = gs.build(["KSDG", "#.##"])
+    run = RecordedRun(world, name)
     run.advance_until(run.usual_end())
     before = by_plain_state(run.mdp, run.tables().values)
-    run.change(edits.paint(KEY_AND_DOOR, "map", (0, 1), Cell.COIN), run.task.settings, 0)
+    run.change(edits.paint(world, "map", (1, 1), Cell.COIN), run.task.settings, 0)
     after = by_plain_state(run.mdp, run.tables().values)
     assert before[(0, 2), frozenset([(0, 0)])] == pytest.approx(1, abs=1e-3)
-    assert after == {(cell, taken): before[cell, taken - {(0, 1)}] for cell, taken in after}
+    assert after == {(cell, taken): before[cell, taken - {(1, 1)}] for cell, taken in after}
 
 
 def test_driving_cannot_leave_the_allowed_actions():

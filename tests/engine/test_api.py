@@ -27,7 +27,7 @@ def test_importing_a_small_module_stays_cheap():
     assert "engine.api" in after - before and not {"numba", "scipy.sparse", "gymnasium", "PySide6"} & after
 
 
-@pytest.mark.parametrize("page", ["worlds.md", "exports.md", "python.md"])
+@pytest.mark.parametrize("page", ["worlds.md", "exports.md", "python.md", "importing.md"])
 def test_the_manuals_snippets_run_and_print_what_it_shows(tmp_path, monkeypatch, page):
     monkeypatch.chdir(tmp_path)
     blocks = re.findall(r"```(python|pycon|json)\n(.*?)```", (ROOT / "docs" / page).read_text(encoding="utf-8"), re.S)
@@ -89,7 +89,7 @@ def test_following_the_optimal_policy_earns_the_optimal_values():
         (lambda world: gs.run(world, "sarsa", steps=1, episodes=1), "only one of"),
         (lambda world: gs.run(world, "sarsa", alfa=0.1), "did you mean alpha"),
         (lambda world: gs.evaluate(world, np.ones(3)), "its shape is"),
-        (lambda world: gs.evaluate(world, [["up", "jump", None]]), r"policy\[0\]\[1\]: unknown value"),
+        (lambda world: gs.evaluate(world, [["up", "jump", None]]), r"policy\[0\]\[1\]: .jump. is not one"),
         (lambda world: gs.solve(world).csv("w"), "kind: must be"),
     ],
 )

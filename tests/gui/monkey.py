@@ -21,7 +21,7 @@ from gui.widgets.forms import FormDialog
 from tests.gui.user import LEFT, PLAIN, RIGHT, choosing_file
 
 KEYS = [
-    *"BBBEFILMU0123456789NPTVO[]",
+    *"BBBEFILMU0123456789NPTHCKDAVO[]",
     *["Return", "Return", "Right", "Right", "Right", "Left", "Left", "Up", "Down", "Home", "PgDown", "PgUp", "Esc"],
     *["Ctrl+Z", "Ctrl+Z", "Ctrl+Y", "Ctrl+C", "Ctrl+X", "Ctrl+V", "Del", "Ctrl+A", "Ctrl+Return", "Ctrl+0", "Shift+V"],
     *["Ctrl+Right", "Ctrl+Shift+Down", "Alt+Left", "Alt+Up", "S", "R", "Ctrl+1", "Ctrl+1", "Ctrl+1", "Ctrl+1"],
@@ -41,6 +41,8 @@ class Monkey:
             self.paint: 300,
             self.press_key: 400,
             self.click_control: 120,
+            self.edit_outcomes: 25,
+            self.choose_holding: 12,
             self.seek: 40,
             self.zoom: 20,
             self.check_at_rest: 60,
@@ -123,6 +125,19 @@ class Monkey:
             self.slide(control)
         elif isinstance(control, QAbstractButton) and not (hasattr(control, "menu") and control.menu()):
             control.click()
+
+    def edit_outcomes(self):
+        self.user.keys("Esc", "Ctrl+2", "M").drag(self.cell())
+        table = self.user.window.side.page("cell").outcomes
+        if table.isVisible() and table.model.rows:
+            place = self.random.randrange(len(table.model.rows)), self.random.randrange(5)
+            self.user.click_entry(table.view, *place, self.random.choice([None, None, *NUMBERS, "end", "s2"]))
+            self.user.drag(self.cell())
+
+    def choose_holding(self):
+        if (button := self.user.window.overlays.holding).isVisible():
+            button.menu().aboutToShow.emit()
+            self.random.choice(button.menu().actions()).trigger()
 
     def slide(self, slider):
         def spot():

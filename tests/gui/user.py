@@ -3,7 +3,7 @@
 from contextlib import contextmanager
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPointF, Qt, QTimer
+from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, QTimer
 from PySide6.QtGui import QImage, QKeySequence, QMouseEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QLineEdit, QMessageBox
@@ -13,7 +13,7 @@ from engine.files.opened import Opened
 LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
 PLAIN = Qt.KeyboardModifier.NoModifier
 # On a fresh machine, the first wait includes compiling.
-PATIENCE = 120_000
+PATIENCE = 25_000
 
 
 def pixels(widget):
@@ -108,6 +108,19 @@ class User:
         QTest.keyClicks(field, text) if text else QTest.keyClick(field, Qt.Key.Key_Delete)
         QTest.keyClick(field, Qt.Key.Key_Return)
         self.window.canvas.setFocus()
+        return self
+
+    def click_entry(self, table, row, column, text=None):
+        """In the first column, on the tick box. With a text, it is then typed in."""
+        index = table.model().index(row, column)
+        table.scrollTo(index)
+        rect = table.visualRect(index)
+        QTest.mouseClick(table.viewport(), LEFT, pos=rect.center() if column else QPoint(10, rect.center().y()))
+        if text:
+            self.keys("F2")
+            if isinstance(editor := QApplication.focusWidget(), QLineEdit):
+                self.type_into(editor, text)
+                QTest.qWait(1)
         return self
 
     def pick(self, choice, key):

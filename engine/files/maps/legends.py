@@ -43,9 +43,9 @@ def _plain(symbol: str) -> str:
 
 
 def _table_in(text: str) -> re.Match[str] | None:
-    """The longest list, since a size or a position is one too."""
+    """The longest list. Two bare numbers are a size or a position."""
     table = max(TABLE.finditer(text), key=lambda found: len(found[0]), default=None)
-    return table if table and len(re.findall(ITEM, table[0])) > 2 else None
+    return table if table and (len(re.findall(ITEM, table[0])) > 2 or re.search("['\"]", table[0])) else None
 
 
 def _symbols_of(fields: list[str]) -> list[str]:

@@ -156,7 +156,7 @@ def test_ddpg_moves_as_its_vector_says(world):
 
 
 @pytest.mark.parametrize(
-    ("actions", "message"), [(MOVES, "diagonally; remove up-right"), (("up", "down", "left"), "add right")]
+    ("actions", "message"), [(MOVES, "cannot choose up-right"), (("up", "down", "left"), "add right")]
 )
 def test_ddpg_refuses_actions_that_it_cannot_express(actions, message):
     with pytest.raises(InputError, match=message):
@@ -166,7 +166,7 @@ def test_ddpg_refuses_actions_that_it_cannot_express(actions, message):
 @pytest.mark.parametrize("name", NAMES)
 def test_a_world_past_the_limit_is_refused(name):
     assert not Run(make(["." * 50] * 50), name).tables().q.any()
-    with pytest.raises(InputError, match="at most 2,500 cells, and this one has 2,550"):
+    with pytest.raises(InputError, match=r"at most 2,500 cells, .* and this one has 2,550"):
         Run(make(["." * 50] * 51), name)
 
 

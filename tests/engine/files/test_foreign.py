@@ -149,7 +149,7 @@ def entry(source=(0, 0), action="exit", to=((1, None, 0),)):
 @pytest.mark.parametrize(
     ("keys", "message"),
     [
-        ({"rules": {"actions": ["up", "rihgt"]}, "outcomes": []}, r'rules.actions: "rihgt" is no move.*right'),
+        ({"rules": {"actions": ["up", "rihgt"]}, "outcomes": []}, r'rules.actions\[1\]: "rihgt" is no move.*right'),
         ({"rules": {"actions": ["exit", "EXIT"]}}, "listed twice"),
         ({"rules": {"actions": ["exit"]}}, r"map\[0\]\[1\]: the agent must act"),
         ({"outcomes": [entry(), entry(action="Exit")]}, r"outcomes\[1\].action: outcomes\[0\] already"),

@@ -185,7 +185,7 @@ def test_a_stated_gamma_is_the_worlds(title):
         ('[["S", ".", "G"], ["."] * 3]', "code is never run"),
         ('["S.G", "." * 3]', "code is never run"),
         ('m = ["S.", ".G"]\nm[0] = row', "line 2: this code builds or changes the map"),
-        ("[[' ', ' ', 4],\n ['S', '#', -7]]", 'line 2, cell 3: unknown letter "-7"'),
+        ("[[' ', ' ', 4],\n ['S', '#', -7000000000]]", 'line 2, cell 3: "-7000000000" is not a reward'),
         ("S #\n# G", "line 1: the spaces may be floor"),
         ("S. #\n. .G", "line 1: the spaces may be floor"),
         (" S #\n   G", "line 1: the spaces may be floor"),

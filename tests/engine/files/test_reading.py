@@ -128,7 +128,10 @@ BAD = [
     (plain(rules={"slip_too": "any"}), 'rules: unknown key "slip_too"; did you mean slip_to?'),
     (plain(rules={"slip": 20}), "rules.slip: 20 is outside 0 to 1"),
     (plain(rules={"gusty": 1}), "rules.gusty: expected true / false, found 1"),
-    (plain(rules={"actions": ["up", "rihgt"]}), 'rules.actions[1]: unknown value "rihgt"; did you mean right?'),
+    (
+        plain(rules={"actions": ["up", "rihgt"]}),
+        'rules.actions[1]: "rihgt" is no move, and has no entry in outcomes; did you mean right?',
+    ),
     (plain(rules={"actions": ["up", "up"]}), 'rules.actions: "up" is listed twice'),
     (plain(rewards={"goal": 2e9}), "rewards.goal: 2000000000.0 is outside"),
     (plain(gamma=float("nan")), "gamma: NaN is not a finite number"),
@@ -157,7 +160,7 @@ BAD = [
     (plain() + plain(), "more text follows the end of the JSON"),
     ('{"a": ' + "[" * 100_000, "nested more than"),
     (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "this is not text"),
-    (b"PK\x03\x04 a spreadsheet", "this is not an .npz export"),
+    (b"PK\x03\x04 a spreadsheet", "this is not an .npz file"),
     (b"\x89PNG\r\n\x1a\n\0\0\0", "this is not text"),
     (b"", "there is no map here"),
 ]

@@ -51,7 +51,8 @@ def test_an_iteration_may_start_from_other_values():
 def test_exported_tables_are_right_in_any_world(seed):
     world = random_world(seed, gamma=1 if seed % 3 == 0 else None)
     exact = solve(compile_world(world))
-    for kind, table in (("v", exact.values), ("q", exact.q), ("policy", exact.best), ("policy", exact.policy)):
+    chosen = exact.policy[:, None] == np.arange(len(world.rules.actions))
+    for kind, table in (("v", exact.values), ("q", exact.q), ("policy", exact.best), ("policy", chosen)):
         for text in (table_csv(world, table, kind), table_latex(world, table, kind)):
             assert check(world, text, kind).is_right
 
@@ -110,7 +111,7 @@ def test_any_tied_action_is_right():
     for first in ("→", "↓", "→↓", "down/right", "RD"):
         assert check(world, f"{first} ↓\n→ G").is_right
     verdict = check(world, "→← ↓\n→ G")
-    assert verdict.differences() == [((0, 0), None, "→←", "→↓")]
+    assert verdict.differences() == [(0, (0, 0), None, "→←", "→↓")]
     assert verdict.largest_error == pytest.approx(0.09)
     assert check(world, "→← ↓\n→ G", tolerance=0.1).is_right
 

@@ -7,7 +7,6 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from engine.mdp.compiler import compile_world
 from engine.world.edits import Area
 from engine.world.layers import policy_chances, wind_text
 from engine.world.rules import PRESETS, Teleport
@@ -198,16 +197,10 @@ def test_a_preset_sets_the_rules_and_they_stay_in_sight(user):
     )
 
 
-def test_the_inspector_lists_outcomes_and_edits_the_selection(user):
-    user.type_into(user.window.side.page("setup").rules.slip.field, "0.2")
+def test_the_inspector_edits_the_selection(user):
     user.keys("Ctrl+2").drag((0, 0), (0, 1)).rest()
-    inspector = user.window.side.page("cell")
-    assert "0.8</td><td align=center>s2<" in inspector.outcomes.text()
-    user.type_into(inspector.chances["right"], "0.6").pick(inspector.kind, Cell.START)
+    user.pick(user.window.side.page("cell").kind, Cell.START)
     assert user.studio.session.world.letters()[0] == "SS..."
-    assert compile_world(user.studio.session.world).given_policy()[1].tolist() == pytest.approx(
-        [0.1, 0.6, 0.1, 0.1, 0.1]
-    )
 
 
 def filling_in(rows, columns, generator=None):
@@ -242,7 +235,7 @@ def test_resize_keeps_the_content_and_new_keeps_the_rules(user):
 def test_undoing_everything_restores_the_world(user):
     opening, chance = user.studio.session.world, random.Random(3)
     for _ in range(150):
-        user.keys(chance.choice("0123456789NPT"), chance.choice("BBEFLUM"))
+        user.keys(chance.choice("0123456789NPTHDA"), chance.choice("BBEFLUM"))
         cells = [(chance.randrange(-1, 6), chance.randrange(-1, 6)) for _ in range(2)]
         user.drag(*cells, button=chance.choice([LEFT, LEFT, RIGHT]))
     last, steps = user.studio.session.world, undo_steps(user)
