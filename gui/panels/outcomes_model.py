@@ -69,11 +69,20 @@ class OutcomesModel(QAbstractTableModel):
         self.rows: list[tuple[Pair, int]] = []  # each with its place among the pair's branches
 
     def show_pairs(self, cell: Position, shown: list[Pair]) -> None:
-        self.beginResetModel()
+        """Without a reset, which would take the editor from under an entry that is being made."""
+        rows = [(pair, place) for pair in shown for place in range(len(pair.branches) or 1)]
+        if len(rows) < len(self.rows):
+            self.beginRemoveRows(_ROOT, len(rows), len(self.rows) - 1)
+            self.rows = self.rows[: len(rows)]
+            self.endRemoveRows()
+        elif len(rows) > len(self.rows):
+            self.beginInsertRows(_ROOT, len(self.rows), len(rows) - 1)
+            self.rows = rows
+            self.endInsertRows()
         self.cell = cell
         self.pairs = shown
-        self.rows = [(pair, place) for pair in shown for place in range(len(pair.branches) or 1)]
-        self.endResetModel()
+        self.rows = rows
+        self.dataChanged.emit(self.index(0, 0), self.index(len(rows) - 1, REWARD))
 
     def rowCount(self, parent: Index = _ROOT) -> int:
         return len(self.rows)

@@ -74,7 +74,9 @@ class OutcomesTable(QWidget):
         rows = [index for index, (pair, _) in enumerate(self.model.rows) if place and pair.action == place[0]]
         if place and rows:
             self.view.setCurrentIndex(self.model.index(rows[min(place[1], len(rows) - 1)], place[2]))
-            self._place = place  # Its row may be back when the rules have been compiled.
+        else:
+            self.view.setCurrentIndex(QModelIndex())
+        self._place = place  # Its row may be back when the rules have been compiled.
         self._show_selected(is_picking)
 
     def _selected(self) -> tuple[Pair, int] | None:
@@ -87,7 +89,8 @@ class OutcomesTable(QWidget):
         self._show_selected()
 
     def _on_clicked(self, index: QModelIndex) -> None:
-        self._show_selected(is_picking=index.column() == TARGET)
+        if index.column() == TARGET:
+            self._show_selected(is_picking=True)
 
     def _show_selected(self, is_picking: bool = False) -> None:
         pair, _ = self._selected() or (None, 0)

@@ -86,6 +86,8 @@ class Monkey:
             for choice in dialog.findChildren(Choice):
                 choice.setCurrentIndex(0 if "json" in choice.itemText(0) else self.random.randrange(choice.count()))
             dialog.accept()
+            if dialog.isVisible():
+                dialog.reject()
         else:
             dialog.reject()
 

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import compress
-from os.path import commonprefix
 
 import numpy as np
 from PySide6.QtCore import QRectF, Qt
@@ -27,8 +26,8 @@ _BADGE = 0.22
 @lru_cache(8)
 def _shared_words(named: tuple[Action, ...]) -> str:
     """The `stake ` of `stake 1` to `stake 50`."""
-    shared = commonprefix(named) if len(named) > 2 else ""  # noqa: RUF071 (these are no paths)
-    return shared[: shared.rfind(" ") + 1]
+    beginnings = {name[: name.rfind(" ") + 1] for name in named}
+    return beginnings.pop() if len(beginnings) == 1 and len(named) > 2 else ""
 
 
 def stamp_names(frame: Frame, rows: Array, columns: Array, actions: Sequence[Action], colour: str, y: float) -> None:

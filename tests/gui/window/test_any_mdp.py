@@ -189,12 +189,16 @@ def test_a_starting_table_is_saved_with_the_world(user, tmp_path):
 
 
 @pytest.mark.parametrize("key", ["pac-man", "sb-ex4.3-gambler", "cs188-book", "sb-exercise4.2"])
-def test_every_page_and_heatmap_shows_the_new_examples(user, key, tmp_path):
+def test_every_page_and_heatmap_shows_the_new_examples(user, key):
     user.open(gs.example(key), SavedRun("sarsa")).studio.runner.step(300)
     pictures = []
     for panel, heat in zip(user.window.side.tabs, ["values", "q", "error", "visits", "none"] * 2, strict=False):
         user.studio.display.show_view(View(panel=panel, heat=heat, cell=(2, 3), state_names=True, policy=True))
         pictures.append(pixels(user.rest().window))
     assert not any(np.array_equal(one, other) for one, other in pairwise(pictures))
+
+
+@pytest.mark.parametrize("key", ["pac-man", "sb-ex4.3-gambler", "cs188-book"])
+def test_a_figure_writes_named_actions(qapp, key, tmp_path):
     output("render", key, "-o", tmp_path / "q.svg", "--heatmap", "q", "--side-by-side")
     assert ("exit" in (tmp_path / "q.svg").read_text()) == (key == "cs188-book")
