@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from PySide6.QtCore import QLineF, QPointF
-from PySide6.QtGui import QPainterPath
+from PySide6.QtGui import QColor, QPainter, QPainterPath
 
 from engine.language import tr
 from engine.world.outcomes import Branch
@@ -15,14 +15,14 @@ from gui.widgets.numbers import number
 from gui.widgets.pens import pen
 
 _MOST_DRAWN = 12
-_SMALLEST = 60  # Arrowheads and labels are those of a cell of at least this size.
+_SIZE = 66  # Arrowheads and labels are those of a cell of this size.
 
 
 def draw_branches(frame: Frame, source: Position, branches: Sequence[Branch]) -> None:
     chances: dict[Position | None, float] = defaultdict(float)
     for branch in branches:
         chances[branch.target] += branch.probability
-    size = max(frame.size * 0.8, _SMALLEST)
+    size = _SIZE * frame.scene.scale
     labels = []
     for target, chance in sorted(chances.items(), key=lambda each: -each[1])[:_MOST_DRAWN]:
         curve = _curve(frame, source, target)
@@ -30,11 +30,18 @@ def draw_branches(frame: Frame, source: Position, branches: Sequence[Branch]) ->
         frame.painter.strokePath(curve, pen(frame.theme.base, width + 3))
         frame.painter.strokePath(curve, pen(marks.PORTAL, width))
         turn = -curve.angleAtPercent(1)
-        frame.mark_at(curve.currentPosition(), _SMALLEST, marks.arrow, turn, 0.2, marks.PORTAL, 0.14)
+        frame.mark_at(curve.currentPosition(), size, _head, turn, frame.theme.base)
         words = number(chance, 3) if target else f"{number(chance, 3)} {tr('end')}"
         labels.append((curve.pointAtPercent(0.5), words))
     for centre, words in labels:
         frame.mark_at(centre, size, marks.label, words, "#ffffff", 0.18, 0.0, marks.PORTAL)
+
+
+def _head(painter: QPainter, turn: float, edge: str) -> None:
+    painter.rotate(turn)
+    painter.setPen(pen(edge, 0.02))
+    painter.setBrush(QColor(marks.PORTAL))
+    painter.drawPolygon(marks.polygon((0.12, 0), (-0.08, 0.1), (-0.08, -0.1)))
 
 
 def _curve(frame: Frame, source: Position, target: Position | None) -> QPainterPath:

@@ -127,7 +127,7 @@ def label(painter: QPainter, text: str, colour: str, height: float, y: float, gr
     font = font_of(100, bold=True)
     width = QFontMetricsF(font).horizontalAdvance(text) + 40 * bool(ground)
     painter.translate(0, y)
-    painter.scale(*[min(height / 100, 0.94 / max(width, 1))] * 2)
+    painter.scale(*[min(height / 100, 0.86 / max(width, 1))] * 2)
     box = QRectF(-width / 2, -65, width, 130)
     if ground:
         _fill(painter, faded(ground, 0.85))

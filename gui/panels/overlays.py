@@ -48,7 +48,7 @@ class Overlays(QWidget):
         self.live = action(window, tr("Live optimum"), self._toggle_live, "O")
         self.live.setCheckable(True)
         self.epsilon = SlidingNumber("ε", 0, 1, tip=tr("The share of actions that are picked at random."))
-        self.epsilon.setFixedWidth(150)
+        self.epsilon.setFixedWidth(125)
         for signal in (self.epsilon.dragged, self.epsilon.entered):
             signal.connect(self._on_epsilon)
         self._epsilon_label = text_label("ε", wraps=False)

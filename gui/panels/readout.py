@@ -70,11 +70,16 @@ class Readout(QStatusBar):
         self.addPermanentWidget(self.indices)
         studio.display.hovered.connect(self._point_at)
         studio.said.connect(self._remark)
+        # Qt hides it by itself only if the bar is already on screen.
+        self.messageChanged.connect(self._give_way)
         for signal in (studio.session.shown, studio.display.marked):
             signal.connect(self._refresh)
 
     def _remark(self, text: str) -> None:
         self.showMessage(" ".join(text[:400].split()), _REMARK_MILLISECONDS)
+
+    def _give_way(self, message: str) -> None:
+        self.about.setHidden(bool(message))
 
     def _point_at(self, cell: Position | None) -> None:
         if cell and self._cell:

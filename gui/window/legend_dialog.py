@@ -55,6 +55,7 @@ class LegendDialog(FormDialog):
         else:
             self.problem.clear()
             self.grid.show_scene(Scene(world, theme=self._theme, has_key=False))
+        self.grid.setVisible(not self.problem.text())
         self.ok.setEnabled(not self.problem.text())
 
 

@@ -87,7 +87,17 @@ def in_our_letters(text: str, legend: Legend) -> str:
 
     if table := _table_in(text):
         return text[: table.start()] + re.sub(ITEM, item, table[0]) + text[table.end() :]
-    return "\n".join(map(line, _without_index(text).split("\n")))
+    return "\n".join(_with_floor_written(list(map(line, _without_index(text).split("\n")))))
+
+
+def _with_floor_written(lines: list[str]) -> list[str]:
+    """Where spaces make the rows equally long, they are floor, even if a symbol stands for floor too."""
+    rows = [line for line in lines if is_row(line)]
+    is_packed = any(re.search(r"\S\S", row) for row in rows) and not re.search(r"""[,;|"'\t]""", "".join(rows))
+    is_even = len(set(map(len, rows))) == 1 and not any(
+        all(row[place] == " " for row in rows) for place in range(len(rows[0]))
+    )
+    return [line.replace(" ", ".") if is_packed and is_even and is_row(line) else line for line in lines]
 
 
 def symbols_in(text: str) -> list[str]:

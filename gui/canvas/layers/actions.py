@@ -11,6 +11,7 @@ from PySide6.QtGui import QColor, QFontMetricsF, QPainter
 from engine.arrays import Array, Mask, as_bits
 from engine.language import tr
 from engine.world.rules import OFFSET, Action, symbol
+from engine.world.world import Cell
 from gui.canvas import marks
 from gui.canvas.colours import image_of_pixels, is_dark
 from gui.canvas.frame import INKS, SMALLEST_FOR_NUMBERS, Frame, Mark, groups
@@ -21,6 +22,7 @@ _LETTER_WIDTH = 0.58  # as a share of the type size
 _SMALLEST_FOR_LABELS = 16
 _LOWEST_WRITTEN_BAND = 12
 _BADGE = 0.22
+_EMBLEM = 0.3  # how far one reaches from its corner
 
 
 @lru_cache(8)
@@ -36,9 +38,9 @@ def stamp_names(frame: Frame, rows: Array, columns: Array, actions: Sequence[Act
         return
     shared = _shared_words(frame.world.rules.named_actions)
     names = [symbol(action).removeprefix(shared) for action in actions]
-    room = max(2, int(frame.size / (_SMALLEST_TYPE * _LETTER_WIDTH)))
+    room = max(2, int(0.8 * frame.size / (_SMALLEST_TYPE * _LETTER_WIDTH)))
     fitting = (",".join(names[:count]) + "…" * (count < len(names)) for count in range(min(len(names), room), 0, -1))
-    cut = names[0] if len(names[0]) <= room + 1 else names[0][:room] + "…"
+    cut = names[0] if len(names[0]) <= room + 2 else names[0][:room] + "…"
     text = next((each for each in fitting if len(each) <= room), cut)
     height = max(0.22, _SMALLEST_TYPE * frame.scene.scale / frame.size)
     ground = frame.theme.base if frame.view.heat == "q" else None
@@ -82,12 +84,15 @@ def label_bands(frame: Frame, cells: Mask, texts: Array, pixels: Array, best: Ma
     """Each action's name and q, or only the best one's where they are many. `texts` spell q, by action."""
     actions = frame.world.rules.actions
     shared = _shared_words(frame.world.rules.named_actions)
+    has_emblem = frame.crop(frame.world.cells) != Cell.FLOOR.value
     is_roomy = frame.allowed.sum(axis=2) * _LOWEST_WRITTEN_BAND <= frame.size
     for row, column in np.argwhere(cells & is_roomy).tolist():
         allowed = np.flatnonzero(frame.allowed[row, column]).tolist()
         size = min(frame.size / len(allowed) * 0.8, max(frame.size * 0.13, _SMALLEST_TYPE))
         for place, action in enumerate(allowed):
             band = _band(frame, row, column, place, len(allowed)).adjusted(size / 2, 0, -size / 2, 0)
+            if has_emblem[row, column] and (place + 0.2) / len(allowed) < _EMBLEM and len(allowed) > 1:
+                band.setLeft(band.left() + _EMBLEM * frame.size - size / 2)
             font = font_of(size, bold=bool(best[row, column, action]))
             font.setUnderline(font.bold())
             metrics = QFontMetricsF(font)

@@ -54,7 +54,7 @@ def _draw_small(frame: Frame, sides: Array) -> None:
 
 def draw_joined_edges(frame: Frame) -> None:
     if frame.world.rules.wrap:
-        width = 3 * frame.scene.scale
+        width = min(max(frame.size * 0.05, 1.5), 4) * frame.scene.scale
         border: QRectF = frame.placement.rect(Area(0, 0, *frame.world.shape))
         frame.painter.setPen(pen(marks.PORTAL, width, Qt.PenStyle.DotLine))
         frame.painter.setBrush(QColor(0, 0, 0, 0))

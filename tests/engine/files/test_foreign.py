@@ -139,6 +139,7 @@ def test_a_legend_names_other_symbols(text, legend, tmp_path):
 def test_a_legend_can_give_our_letters_other_meanings():
     world = read_map("%%%%%\n%P .%\n%%%%%", {"%": "#", "P": "S", ".": "$"}).world
     assert world.letters() == ["#####", "#S.$#", "#####"]
+    assert read_map("%%%%%\n%P .%\n%%%%%", {"%": "#", "P": "S"}).world.letters()[1] == "#S..#"
     assert "legend" in call("solve", "zhao-fig4.2", "--legend", "1=wall")[2]
 
 
