@@ -10,12 +10,12 @@ from typing import Any
 import msgspec
 import numpy as np
 
+from engine.arrays import Floats
 from engine.files.atomic import atomic_write
 from engine.files.layout import WORLD_FORMAT, WORLD_VERSION
 from engine.files.opened import SavedRun
 from engine.files.reading import check_containers, check_size
 from engine.world.layers import LAYERS, Layer, actions_in, fence_text, policy_chances, wind_text
-from engine.world.outcomes import branches_in
 from engine.world.rules import Action, Rewards, Rules
 from engine.world.world import World
 
@@ -44,7 +44,9 @@ def world_text(world: World, run: SavedRun | None = None) -> str:
 def readable_json(value: Any, indent: str = "", key: str = "") -> str:
     """JSON with one key, one grid row, one teleport or one pair's outcomes on a line."""
     inner = indent + "  "
-    if isinstance(value, dict) and value and key not in ("teleports", "outcomes"):
+    if isinstance(value, dict) and key in ("teleports", "outcomes"):
+        return msgspec.json.format(msgspec.json.encode(value), indent=0).decode()  # Ten times as fast as `json`.
+    if isinstance(value, dict) and value:
         lines = [f"{inner}{readable_json(name)}: {readable_json(item, inner, name)}" for name, item in value.items()]
         return "{\n" + ",\n".join(lines) + f"\n{indent}}}"
     if isinstance(value, list | tuple) and value and (key == "map" or isinstance(value[0], list | tuple | dict)):
@@ -91,6 +93,13 @@ def _plain(value: Any) -> Any:
     return _plain(value.item()) if isinstance(value, np.generic) else value
 
 
+def _plain_numbers(numbers: Floats) -> list[float]:
+    plain = numbers.astype(object)
+    is_whole = numbers % 1 == 0
+    plain[is_whole] = numbers[is_whole].astype(np.int64)
+    return list(plain.tolist())
+
+
 def _policy_cell(code: float) -> Action | dict[Action, float]:
     chances = policy_chances(code)
     return next(iter(chances)) if len(chances) == 1 else chances
@@ -110,9 +119,15 @@ def _layer_to_data(name: Layer, world: World) -> Any:
 
 
 def _outcomes_to_data(world: World) -> list[dict[str, Any]]:
-    outcomes = world.outcomes
-    branches = [[_plain(chance), to and [*to], _plain(paid)] for chance, to, paid in branches_in(outcomes.rows)]
-    pairs = outcomes.rows[outcomes.firsts]
+    if not (outcomes := world.outcomes):
+        return []
+    rows = outcomes.rows
+    cells = np.where(rows["ends"], -1, rows["target"] @ np.array([world.shape[1], 1]))
+    distinct, which = np.unique(cells, return_inverse=True)
+    targets = np.fromiter((None if cell < 0 else world.position(cell) for cell in distinct.tolist()), object)[which]
+    chances, rewards = _plain_numbers(rows["probability"]), _plain_numbers(rows["reward"])
+    branches = list(zip(chances, targets.tolist(), rewards, strict=True))
+    pairs = outcomes.pairs
     spans = pairwise([*outcomes.firsts.tolist(), len(outcomes)])
     return [
         {"from": source, "action": world.rules.actions[action], "to": branches[first:stop]}

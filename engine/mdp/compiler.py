@@ -42,7 +42,9 @@ def compile_world(world: World) -> CompiledWorld:
         starts=np.flatnonzero(world.begins_episode),
         allowed=_allowed(world, space, can_act),
     )
-    count = fill(scene, blank)  # With no room to write in, it only counts.
+    count = _most_outcomes(world, scene, len(blank.acting) * actions)
+    if count > MAX_OUTCOMES:
+        count = fill(scene, blank)  # With no room to write in, it only counts.
     if count > MAX_OUTCOMES:
         raise InputError(
             tr(
@@ -52,8 +54,11 @@ def compile_world(world: World) -> CompiledWorld:
                 limit=MAX_OUTCOMES,
             )
         )
-    model = blank._replace(**_outcome_arrays(count))
-    fill(scene, model)
+    arrays = _outcome_arrays(count)
+    model = blank._replace(**arrays)
+    count = fill(scene, model)
+    for array in arrays.values():
+        array.resize(count, refcheck=False)
     return CompiledWorld(
         model=model,
         space=space,
@@ -90,6 +95,13 @@ def _allowed(world: World, space: StateSpace, can_act: Mask) -> Mask:
         if not allowed.all():
             return allowed
     return np.empty((0, actions), bool)
+
+
+def _most_outcomes(world: World, scene: Scene, pairs: int) -> int:
+    """Room that is not written to costs nothing, and counting would take as long as writing."""
+    slips = scene.move_count.max() if world.rules.slip or "slip" in world.layers else 1
+    by_rules = max(slips, 1) * (3 if world.rules.gusty else 1) * (2 if "noise" in world.layers else 1)
+    return pairs * int(max(by_rules, world.outcomes.counts.max(initial=0)) if world.outcomes else by_rules)
 
 
 def _outcome_arrays(count: int) -> dict[str, Any]:
@@ -141,11 +153,13 @@ def _own(world: World) -> Own:
     def cells(positions: Array) -> Ints:
         return positions[:, 0].astype(np.int64) * world.shape[1] + positions[:, 1]
 
+    if not world.outcomes:
+        return Own(np.empty(0, np.int64), np.empty(0), np.empty(0, np.int64), np.empty(0))
     rows = world.outcomes.rows
     actions = len(world.rules.actions)
     pairs = cells(rows["source"]) * actions + rows["action"]
     return Own(
-        first=pairs.searchsorted(np.arange(world.cells.size * actions + 1 if len(rows) else 0)).astype(np.int64),
+        first=pairs.searchsorted(np.arange(world.cells.size * actions + 1)).astype(np.int64),
         probability=rows["probability"].copy(),
         landing=np.where(rows["ends"], -1, cells(rows["target"])),
         reward=rows["reward"].copy(),

@@ -50,20 +50,25 @@ def _holds_at(grid: Mask, positions: Array) -> Mask:
     return np.asarray(grid[row, column] & (row == true_row) & (column == true_column))
 
 
-def misfits(world: World) -> tuple[Mask, Mask]:
-    """The outcomes that start where they cannot, and those that lead where they cannot."""
-    rows = world.outcomes.rows
-    return ~_holds_at(world.can_act, rows["source"]), ~(_holds_at(can_land(world), rows["target"]) | rows["ends"])
+def _fitting_outcomes(world: World) -> Outcomes:
+    outcomes = world.outcomes
+    lands = can_land(world)
+    if _holds_at(world.can_act, outcomes.pairs["source"]).all() and _holds_at(lands, outcomes.targets).all():
+        return outcomes
+    rows = outcomes.rows
+    return outcomes.without(
+        ~(_holds_at(world.can_act, rows["source"]) & (_holds_at(lands, rows["target"]) | rows["ends"]))
+    )
 
 
 def idle_actions(world: World) -> list[str]:
     """The named ones that have no outcomes."""
-    used = {world.rules.actions[index] for index in np.unique(world.outcomes.rows["action"][world.outcomes.firsts])}
+    used = {world.rules.actions[index] for index in np.unique(world.outcomes.pairs["action"])}
     return [action for action in world.rules.named_actions if action not in used]
 
 
 def _with_fitting_outcomes(world: World) -> World:
-    world = replace(world, outcomes=world.outcomes.without(np.logical_or(*misfits(world))))
+    world = replace(world, outcomes=_fitting_outcomes(world))
     idle = idle_actions(world)
     actions = tuple(action for action in world.rules.actions if action not in idle) or Rules().actions
     outcomes = world.outcomes.renumbered(world.rules.actions, actions)

@@ -79,6 +79,17 @@ class Outcomes:
         """Each pair's first row."""
         return np.flatnonzero(np.diff(self._keys, prepend=self._keys[:1] - 1))
 
+    @cached_property
+    def pairs(self) -> Array:
+        """One row for each."""
+        return self.rows[self.firsts]
+
+    @cached_property
+    def targets(self) -> Array:
+        """Each once. Every stroke of a brush checks them."""
+        pairs = np.ascontiguousarray(self.rows["target"][~self.rows["ends"]])
+        return np.unique(pairs.view(np.int32)).view(np.int16).reshape(-1, 2)
+
     @property
     def counts(self) -> Ints:
         return np.diff(self.firsts, append=len(self))

@@ -194,7 +194,7 @@ class World:
     def own_actions(self) -> Array:
         """By cell, a bit for each action that has its own outcomes there."""
         bits = np.zeros(self.shape, np.uint64)
-        pairs = self.outcomes.rows[self.outcomes.firsts]
+        pairs = self.outcomes.pairs
         np.bitwise_or.at(bits, tuple(pairs["source"].T), np.uint64(1) << pairs["action"].astype(np.uint64))
         return bits
 

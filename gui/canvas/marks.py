@@ -1,6 +1,7 @@
 """The shapes of terrain and paint, each for a cell of side 1 centred on the origin. Brushes show the same ones."""
 
 import math
+from functools import lru_cache
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPainterPath, QPolygonF
@@ -122,16 +123,25 @@ def fork(painter: QPainter) -> None:
     painter.drawLines([QLineF(-0.3, 0, 0, 0), QLineF(0, 0, 0.24, -0.2), QLineF(0, 0, 0.24, 0.2)])
 
 
+@lru_cache(4096)
+def _width_of(text: str, is_padded: bool) -> float:
+    """For type of size 1."""
+    return max(QFontMetricsF(font_of(100, bold=True)).horizontalAdvance(text) / 100 + 0.4 * is_padded, 0.1)
+
+
 def label(painter: QPainter, text: str, colour: str, height: float, y: float, ground: str | None = None) -> None:
     """One line across the cell, smaller if that is what fits."""
-    font = font_of(100, bold=True)
-    width = QFontMetricsF(font).horizontalAdvance(text) + 40 * bool(ground)
+    # In the device's own pixels, because scaled type is drawn as outlines, which is slow.
+    side = painter.transform().m11()
+    size = min(height * side, 0.86 * side / _width_of(text, bool(ground)))
+    font = font_of(size, bold=True)
+    width = _width_of(text, bool(ground)) * size
     painter.translate(0, y)
-    painter.scale(*[min(height / 100, 0.86 / max(width, 1))] * 2)
-    box = QRectF(-width / 2, -65, width, 130)
+    painter.scale(1 / side, 1 / side)
+    box = QRectF(-width / 2, -0.65 * size, width, 1.3 * size)
     if ground:
         _fill(painter, faded(ground, 0.85))
-        painter.drawRoundedRect(box, 35, 35)
+        painter.drawRoundedRect(box, size / 3, size / 3)
     painter.setFont(font)
     painter.setPen(QColor(colour))
     painter.drawText(box, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip, text)

@@ -107,6 +107,17 @@ def program():
         user.quit()
 
 
+@contextmanager
+def as_when_launched():
+    warm_up.warm_up()
+    QApplication.instance() or QApplication([])
+    share_the_gil()
+    gc.disable()
+    yield
+    gc.collect()
+    gc.enable()
+
+
 def generated(kind, side, gamma=0.99):
     return World(GENERATORS[kind](side, side, 11).cells, gamma, Rules(slip=0.15))
 
@@ -270,14 +281,9 @@ def stroke_row(user):
 def rows():
     warm_up.warm_up()
     yield from start_rows()
-    QApplication.instance() or QApplication([])
-    share_the_gil()
-    gc.disable()
-    with program() as user:
+    with as_when_launched(), program() as user:
         yield frame_row()
         yield stroke_row(user)
         yield from flat_out_rows(user)
         yield from smoothness_rows(user)
         yield from edit_rows(user)
-    gc.collect()
-    gc.enable()

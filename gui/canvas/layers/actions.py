@@ -26,8 +26,9 @@ _EMBLEM = 0.3  # how far one reaches from its corner
 
 
 @lru_cache(8)
-def _shared_words(named: tuple[Action, ...]) -> str:
+def _shared_words(actions: tuple[Action, ...]) -> str:
     """The `stake ` of `stake 1` to `stake 50`."""
+    named = [action for action in actions if action not in OFFSET]
     beginnings = {name[: name.rfind(" ") + 1] for name in named}
     return beginnings.pop() if len(beginnings) == 1 and len(named) > 2 else ""
 
@@ -36,10 +37,10 @@ def stamp_names(frame: Frame, rows: Array, columns: Array, actions: Sequence[Act
     """As many as fit."""
     if not actions or frame.size < _SMALLEST_FOR_LABELS:
         return
-    shared = _shared_words(frame.world.rules.named_actions)
-    names = [symbol(action).removeprefix(shared) for action in actions]
+    shared = _shared_words(frame.world.rules.actions)
     room = max(2, int(0.8 * frame.size / (_SMALLEST_TYPE * _LETTER_WIDTH)))
-    fitting = (",".join(names[:count]) + "…" * (count < len(names)) for count in range(min(len(names), room), 0, -1))
+    names = [symbol(action).removeprefix(shared) for action in actions[:room]]
+    fitting = (",".join(names[:count]) + "…" * (count < len(actions)) for count in range(len(names), 0, -1))
     cut = names[0] if len(names[0]) <= room + 2 else names[0][:room] + "…"
     text = next((each for each in fitting if len(each) <= room), cut)
     height = max(0.22, _SMALLEST_TYPE * frame.scene.scale / frame.size)
@@ -83,7 +84,7 @@ def _band(frame: Frame, row: int, column: int, place: int, count: int) -> QRectF
 def label_bands(frame: Frame, cells: Mask, texts: Array, pixels: Array, best: Mask) -> None:
     """Each action's name and q, or only the best one's where they are many. `texts` spell q, by action."""
     actions = frame.world.rules.actions
-    shared = _shared_words(frame.world.rules.named_actions)
+    shared = _shared_words(frame.world.rules.actions)
     has_emblem = frame.crop(frame.world.cells) != Cell.FLOOR.value
     is_roomy = frame.allowed.sum(axis=2) * _LOWEST_WRITTEN_BAND <= frame.size
     for row, column in np.argwhere(cells & is_roomy).tolist():
