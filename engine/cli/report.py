@@ -124,7 +124,7 @@ def _text_tables(result: Result, title: str, only: Kind | None, digits: int, hel
         rows = [["", "", *world.rules.actions]]
         for (name, q), state in zip(q_rows(world, result.q, number), result.mdp.states.tolist(), strict=False):
             if world.held_in(state) == held:
-                rows.append([f"s{name}", str(list(world.position(state))), *q])
+                rows.append([f"s{name}", str(list(world.position(state))), *(each or "-" for each in q)])
         tables.append(f"{title}\n{aligned(rows)}")
     if only in (None, "policy"):
         arrows = grid_of_texts(world, result.best, "policy", held, number, symbols)

@@ -100,9 +100,11 @@ def from_gym(
         kinds[table.next[arrivals]] = Cell.GOAL  # These keep their outcomes, so the goal must not end the episode.
     table = table._replace(next=np.where(terminated & ~absorbs[table.next], _END, table.next))
     grids = (np.shape(getattr(env, "desc", ())), np.ravel(getattr(env, "shape", ())).tolist())
-    shape = shape or next(((grid[0], grid[1]) for grid in grids if len(grid) == 2 and math.prod(grid) == states), None)
-    known = (_ACTION_NAMES.get(kind.__name__, ()) for kind in type(env).__mro__)
-    actions = actions or next((names for names in known if len(names) == allowed.shape[1]), None)
+    if shape is None:
+        shape = next(((grid[0], grid[1]) for grid in grids if len(grid) == 2 and math.prod(grid) == states), None)
+    if actions is None:
+        known = (_ACTION_NAMES.get(kind.__name__, ()) for kind in type(env).__mro__)
+        actions = next((names for names in known if len(names) == allowed.shape[1]), None)
     return _world(table, allowed, kinds, gamma, shape, actions, absorbs)
 
 
@@ -157,11 +159,13 @@ def _world(
     states, count = allowed.shape
     if not (isinstance(gamma, int | float | np.number) and 0 <= float(gamma) <= 1):
         fail("gamma", tr("{value} is outside {least:g} to {most:g}", value=gamma, least=0, most=1))
-    rows, columns = map(int, shape or _near_square(states))
+    if shape is not None and np.shape(shape) != (2,):
+        fail("shape", tr("expected {expected}, found {found}", expected=tr("a list of {count}", count=2), found=shape))
+    rows, columns = map(int, _near_square(states) if shape is None else shape)
     check_shape(rows, columns)
     if rows * columns < states:
         fail("shape", tr("{rows} x {columns} cannot hold {states:,} states", rows=rows, columns=columns, states=states))
-    actions = checked_actions(map(str, range(count) if names is None else names))
+    actions = checked_actions([f"action {a}" for a in range(count)] if names is None else map(str, names))
     if len(actions) != count:
         fail("actions", tr("there are {found} names for {count} actions", found=len(actions), count=count))
     absorbs = np.zeros(states, bool) if absorbs is None else absorbs

@@ -36,6 +36,7 @@ class Submission:
     first_field: int  # which of its block's fields it begins at
     transposed: bool = False  # Its shape fitted only with rows and columns exchanged, as they now are.
     first_number: int | None = None  # In a policy of action numbers, that of the first action.
+    is_in_numbers: bool = False  # Names can be numbers too.
 
 
 class Reader:
@@ -84,7 +85,8 @@ def _answers(block: Block, fields: list[str], layout: Layout, world: World, kind
     if kind == "policy":
         if any(is_action(field) or field in world.rules.actions for field in given):
             for table, first in _policies(block, fields, at[:, 0], needed, world):
-                yield Submission(kind, table, np.zeros(table.shape), first_field, layout.transposed, first)
+                in_numbers = first is not None or any(spelled_number(fields[index]) for index in at[needed, 0])
+                yield Submission(kind, table, np.zeros(table.shape), first_field, layout.transposed, first, in_numbers)
     elif any(map(spelled_number, given)):
         numbers, places = _numbers(block, fields, at, needed)
         yield Submission(kind, numbers, rounding(numbers, places), first_field, layout.transposed)

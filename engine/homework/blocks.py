@@ -81,7 +81,9 @@ def _listed(text: str) -> list[Block]:
 
 
 def of_numbers(text: str) -> Iterator[list[Block]]:
-    return _delimited(text, spelled_number)
+    for found in _delimited(text, spelled_number):
+        # A row such as `# D G` may belong to a policy.
+        yield [block for block in found if any(map(spelled_number, block.fields))]
 
 
 def of_actions(text: str) -> Iterator[list[Block]]:

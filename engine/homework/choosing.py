@@ -100,7 +100,7 @@ def _is_twofold(table: Table) -> bool:
         return False
     values = table.readings["v"][0]
     policy = table.readings["policy"][0]
-    return policy.first_number is not None and values.first_field == policy.first_field
+    return policy.is_in_numbers and values.first_field == policy.first_field
 
 
 def _kinds_of(table: Table, tables: list[Table], world: World) -> set[Kind]:

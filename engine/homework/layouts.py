@@ -42,8 +42,11 @@ class Fitter:
         if len(set(counts)) > 1:
             return list(self._of_ragged(counts))
         at = np.arange(len(fields)).reshape(len(counts), -1)
-        # A word above a grid is its title, and not the name of its last column.
-        columns = block.columns if len(block.columns) > 1 or counts[0] <= 2 else []
+        # A few words above a grid are its title, and not the name of its last column.
+        is_title = len(block.columns) < counts[0] and (
+            at.shape == self._world.shape or (len(block.columns) == 1 and counts[0] > 2)
+        )
+        columns = [] if is_title else block.columns
         names = np.array(([""] * counts[0] + columns)[-counts[0] :], object)
         written = (fields[at] != "").any(axis=0)
         choices = (

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+import numpy as np
+
 from engine.errors import InputError
 from engine.language import tr
 from engine.world.rules import Position
@@ -50,10 +52,10 @@ class Items:
 
     def checked_holding(self, taken: Iterable[Position], place: str) -> int:
         """Of cells that a user has named. `place` is where they did."""
-        taken = [(int(row), int(column)) for row, column in taken]
-        for cell in taken:
-            if cell not in self.positions:
-                raise InputError(tr("{place}: {cell} holds no coin or key", place=place, cell=list(cell)))
-        if self.ends_episode(held := self.holding(taken)):
+        cells = [np.ravel(cell).tolist() for cell in taken]
+        for cell in cells:
+            if tuple(cell) not in self.positions:
+                raise InputError(tr("{place}: {cell} holds no coin or key", place=place, cell=cell))
+        if self.ends_episode(held := self.holding(map(tuple, cells))):
             raise InputError(tr("{place}: the last coin ends the episode, so no state holds them all", place=place))
         return held

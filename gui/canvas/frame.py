@@ -56,8 +56,8 @@ class Frame:
 
     @cached_property
     def scale(self) -> Scale | None:
-        levels = self.snapshot.levels(self.view.heat) if self.snapshot else None
-        return Scale.over(self.theme, self.scene.levels or levels, self.view.heat == "visits") if levels else None
+        levels = (self.scene.levels or self.snapshot.levels(self.view.heat)) if self.snapshot else None
+        return Scale.over(self.theme, levels, self.view.heat == "visits") if levels else None
 
     def crop(self, grid: Array) -> Array:
         return grid[self.area.slices]

@@ -140,8 +140,7 @@ def label(painter: QPainter, text: str, colour: str, height: float, y: float, gr
     painter.scale(1 / side, 1 / side)
     box = QRectF(-width / 2, -0.65 * size, width, 1.3 * size)
     if ground:
-        _fill(painter, faded(ground, 0.85))
-        painter.drawRoundedRect(box, size / 3, size / 3)
+        painter.fillRect(box.toRect(), faded(ground, 0.85))
     painter.setFont(font)
     painter.setPen(QColor(colour))
     painter.drawText(box, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip, text)

@@ -177,7 +177,7 @@ def test_the_checker_marks_our_tables_and_finds_a_wrong_entry(seed):
         assert Checker(mdp, question).check(answer.with_taken(*taken).csv(kind)).is_right, kind
     values = solve(mdp).values
     values[mdp.model.acting[-1]] += 0.5
-    verdict = Checker(mdp, Question("v")).check(str(values[mdp.states].tolist()))
+    verdict = Checker(mdp, Question("v")).check(str(values[mdp.is_state].tolist()))
     assert (verdict.wrong_count, verdict.held, verdict.worst) == (1, held, mdp.model.acting[-1])
 
 
@@ -214,3 +214,28 @@ def test_python_starts_from_an_answer_or_an_array():
     assert swept.values.tolist() == [pytest.approx([6.3, 6.3, 0])]
     with pytest.raises(gs.InputError, match="keeps no table"):
         gs.run(KEY_AND_DOOR, "dqn", start=answer)
+
+
+def numbered(states, names=None):
+    random = np.random.default_rng(states)
+    return gs.from_arrays(
+        random.dirichlet(np.ones(states), (states, 2)), random.random((states, 2)), 0.9, actions=names
+    )
+
+
+PRINTED = {
+    "items": gs.build(["S$.", "KDG"]),
+    "exits": gs.example("cs188-book"),
+    "stakes": gs.example("sb-ex4.3-gambler"),
+    "two states": numbered(2),
+    "five states": numbered(5),
+    "numbers as names": numbered(5, ["1", "0"]),
+}
+
+
+@pytest.mark.parametrize("name", PRINTED)
+@pytest.mark.parametrize("options", ["", "--json", "--table policy", "--table q", "--latex", "--csv --table q"])
+def test_what_solve_prints_is_marked_right(name, options, tmp_path):
+    gs.save(PRINTED[name], world := tmp_path / "world.json")
+    (answer := tmp_path / "answer.txt").write_text(output("solve", world, *options.split()))
+    assert output("check", world, answer).startswith("Right")

@@ -17,7 +17,7 @@ from engine.limits import MAX_REWARD
 from engine.world.layers import actions_code
 from engine.world.outcomes import Branch, Outcomes, rows_of
 from engine.world.rules import Position, Rules
-from engine.world.world import World
+from engine.world.world import Cell, World
 
 _STRING = r"""[bru]?(?:'[^'\n]*+'|"[^"\n]*+")"""
 _COMMENT = r"#[^\n]{0,200}+"
@@ -55,6 +55,9 @@ def coded_map(text: str) -> tuple[World, list[Line]] | None:
     cells = cells_of(_rows(lists, is_nested=before.rstrip().endswith(("[", found[0][0]))))
     if exits and cells.shape != (len(lists), len(lists[0])):
         fail(line_place(lists[0][0].number), tr("beside numbers, each cell must be an item of its own"))
+    is_maze = {*exits.values()} in ({0}, {0, 1}) and not (cells == Cell.FLOOR).any()
+    if exits and (is_maze or np.count_nonzero(cells == Cell.GOAL) > sum(reward > 0 for reward in exits.values())):
+        fail(line_place(lists[0][0].number), tr("the numbers may be the rewards of exits, or symbols for cells"))
     return (_with_exits(cells, exits) if exits else World(cells)), remarks
 
 

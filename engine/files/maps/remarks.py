@@ -32,6 +32,8 @@ _KIND_NAMES = {
 KIND_NAME = re.compile("|".join(_KIND_NAMES.values()), re.IGNORECASE)
 _IS = r"""['"]?\s*+(?:[=:]|is\b|are\b|marks?\b|means?\b|为|是|表示)\s*+"""
 _LEGEND = re.compile(rf"(?<![\w#.])([{SIGNS}]){_IS}(?:an? |the )?['\"]?((?i:{KIND_NAME.pattern}))(?![a-z])")
+# Other maps use these two for all sorts of things, such as a danger or a destination.
+_ITEM_LEGEND = re.compile(rf"(?<![\w#.])([KD]){_IS}(?:an? |the )?(?:locked )?['\"]?([^\W\d]{{2,}})")
 _NUMBER = r"[-+]?(?:\d{1,12}(?:[.,]\d{1,20}(?!,\d)|\.)?|\.\d{1,20})(?:e[-+]?\d{1,2})?"
 _AMOUNT = rf"{_NUMBER}(?: ?/ ?{_NUMBER})?%?"
 _GAMMA = r"gamma|γ|discount(?:[ _]?(?:factor|rate))?|折扣(?:因子|率|系数)?"
@@ -103,8 +105,11 @@ def _statements(line: Line) -> Iterator[tuple[str, str]]:
 
 
 def _check_legend(line: Line, legend: Mapping[str, str]) -> None:
-    for letter, word in _LEGEND.findall(line.text):
-        ours = next(letters for letters, names in _KIND_NAMES.items() if re.fullmatch(names, word, re.IGNORECASE))
+    for letter, word in _LEGEND.findall(line.text) + _ITEM_LEGEND.findall(line.text):
+        kinds = (letters for letters, names in _KIND_NAMES.items() if re.match(names, word, re.IGNORECASE))
+        ours = next(kinds, "")
+        if letter in legend and not ours:
+            continue
         if legend.get(letter, letter).upper() not in ours:
             cause = tr("this says that {letter} is {word}, but here it has another meaning; see the manual's letters")
             fail(line_place(line.number), cause.format(letter=letter, word=shown(word)))

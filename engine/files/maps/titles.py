@@ -14,6 +14,8 @@ from engine.world.world import LETTERS
 
 _TOKEN = re.compile(r"""[^\s,;|"']+""")
 _SIGN, _SIGNS_ONLY = re.compile(f"[{SIGNS}]"), re.compile(f"[{SIGNS}]+")
+# Beside a letter that is not ours, a K or a D more likely belongs to a word than to a row.
+_COMMON_SIGNS = re.sub("[KDkd]", "", SIGNS)
 _LETTERS_IN_A_ROW = re.compile(r"[^\W\d_]{2,}")
 _DATE_OR_NUMBER = re.compile(r"[-\d/:.]{0,6}\d{4}[-\d/:.T]{0,20}(?: [\d:]{4,8})?")
 _RULE = re.compile(r"[-=_~*]{3,}")
@@ -25,7 +27,7 @@ def words_in(text: str) -> list[str]:
 
 
 def _is_word(word: str) -> bool:
-    strange = set(word) - set(SIGNS)
+    strange = set(word) - set(_COMMON_SIGNS) if set(word) - set(SIGNS) else set()
     is_spoken = not word.isascii() or (re.search("[aeiouy]", word) is not None and len(set(word)) > 1)
     return len(strange) >= (1 if is_spoken else 2)
 
@@ -41,6 +43,8 @@ def split_off_remarks(lines: Sequence[Line]) -> tuple[list[Line], list[Line]]:
     rows = [index for index, line in enumerate(lines) if is_row(line.text)]
     if not rows:
         return [], list(lines)
+    for edge in {rows[0], rows[-1]}:
+        _check_initials(lines[edge], "".join(lines[index].text for index in rows if index != edge).upper())
     ends = []
     for edge, outside in ((rows[0], range(rows[0] - 1, -1, -1)), (rows[-1], range(rows[-1] + 1, len(lines)))):
         written = [index for index in outside if _TOKEN.search(lines[index].text)]
@@ -49,6 +53,20 @@ def split_off_remarks(lines: Sequence[Line]) -> tuple[list[Line], list[Line]]:
         ends.append(written[0] if written else outside.stop)
     above, below = ends
     return list(lines[above + 1 : below]), [*lines[: above + 1], *lines[below:]]
+
+
+def _check_initials(line: Line, others: str) -> None:
+    """`SGD` and `DFS` are spelled in our letters. A door that no key opens gives them away."""
+    word = line.text.strip().upper()
+    if (
+        word.isalpha()
+        and len(word) > 1
+        and "D" in word
+        and "K" not in word + others
+        and set(word) & set(others) & {*"SG"}
+    ):
+        cause = tr("{text} may be a title or a row of the map; delete it, or give the map as a list of rows")
+        fail(line_place(line.number), cause.format(text=shown(line.text.strip())))
 
 
 def _check_remark(line: Line, row: str, touches: bool) -> None:
@@ -93,5 +111,5 @@ def _reads_as_title(tokens: list[str]) -> bool:
     if len(tokens) > 1:
         return len(set(tokens)) == len(tokens) and not any(map(KIND_NAME.fullmatch, tokens))
     (word,) = tokens
-    strange = set(filter(str.isalpha, word)) - set(SIGNS)
+    strange = set(filter(str.isalpha, word)) - set(_COMMON_SIGNS)
     return word.removesuffix(":").isalnum() and not word.isupper() and len(strange) >= (3 if word.isascii() else 2)

@@ -81,12 +81,17 @@ def _band(frame: Frame, row: int, column: int, place: int, count: int) -> QRectF
     return QRectF(cell.left(), cell.top() + cell.height() * place / count, cell.width(), cell.height() / count)
 
 
+def lists_all(frame: Frame) -> Mask:
+    """The cells that have room to write on every band."""
+    return np.asarray(frame.allowed.sum(axis=2) * _LOWEST_WRITTEN_BAND <= frame.size)
+
+
 def label_bands(frame: Frame, cells: Mask, texts: Array, pixels: Array, best: Mask) -> None:
     """Each action's name and q, or only the best one's where they are many. `texts` spell q, by action."""
     actions = frame.world.rules.actions
     shared = _shared_words(frame.world.rules.actions)
     has_emblem = frame.crop(frame.world.cells) != Cell.FLOOR.value
-    is_roomy = frame.allowed.sum(axis=2) * _LOWEST_WRITTEN_BAND <= frame.size
+    is_roomy = lists_all(frame)
     for row, column in np.argwhere(cells & is_roomy).tolist():
         allowed = np.flatnonzero(frame.allowed[row, column]).tolist()
         size = min(frame.size / len(allowed) * 0.8, max(frame.size * 0.13, _SMALLEST_TYPE))

@@ -10,7 +10,7 @@ from engine.world.world import Cell
 from gui.canvas import marks
 from gui.canvas.colours import Scale, is_dark, packed
 from gui.canvas.frame import INKS, SMALLEST_FOR_ARROWS, SMALLEST_FOR_NUMBERS, Frame, groups
-from gui.canvas.layers.actions import banded, draw_bands, label_bands
+from gui.canvas.layers.actions import banded, draw_bands, label_bands, lists_all
 from gui.widgets.pens import pen
 from gui.widgets.theme import font_of
 
@@ -122,7 +122,7 @@ def draw_wedges(frame: Frame) -> None:
         return
     best = frame.by_action(snapshot.best) & is_tried & frame.view.arrows
     _label_wedges(frame, q, is_tried & has_wedge, is_dark(pixels), best & has_wedge)
-    if (has_number := is_tried & has_bands[..., None]).any():
+    if (has_number := is_tried & has_bands[..., None] & (best | lists_all(frame)[..., None])).any():
         texts = np.full(q.shape, "", object)
         texts[has_number] = spelled(q[has_number], frame.view.decimals, 7)
         label_bands(frame, has_bands, texts, pixels, best)

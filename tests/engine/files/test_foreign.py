@@ -171,3 +171,24 @@ def test_a_fault_in_the_new_keys_is_named(keys, message):
     world = gs.build(["SKD#G"], rules={"actions": ["up", "exit"]}, outcomes=[entry()])
     with pytest.raises(gs.InputError, match=message):
         gs.change(world, **keys)
+
+
+@pytest.mark.parametrize("title", ["Grid", "Task", "Dark", "Duck", "TD", "DP", "OK", "D = door, K: a key"])
+def test_a_title_with_the_letters_of_items_is_passed_over(title):
+    for rows in (["S...", "...G"], ["S..", "..G"]):
+        assert gs.build("\n".join([title, *rows])).letters() == rows == gs.build("\n".join([*rows, title])).letters()
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("SGD\nS..\n..G", "may be a title"),
+        ("S..\n..G\nDFS", "may be a title"),
+        ("S.D\n..G\nD = danger", "another meaning"),
+        ("[['S', 0, 0], [0, 1, 'G']]", "--legend"),
+        ("[['S', 0, 0], [0, 1, 0]]", "--legend"),
+    ],
+)
+def test_what_only_looks_like_a_door_or_an_exit_is_refused(text, message):
+    with pytest.raises(gs.InputError, match=message):
+        gs.build(text)
