@@ -8,12 +8,12 @@ from statistics import mean
 import gymnasium
 import numpy as np
 import pytest
+from gridworld_studio.gym import GridworldEnv
 
 import gridworld_studio as gs
 from engine.algorithms.catalogue import CATALOGUE
 from engine.exact.solver import evaluate, solve
 from engine.files.export import loading_snippet
-from engine.gym import GridworldEnv
 from engine.homework.checker import Checker
 from engine.homework.reference import Question
 from engine.runs.driving import Drive, walker

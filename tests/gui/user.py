@@ -13,7 +13,7 @@ from engine.files.opened import Opened
 LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
 PLAIN = Qt.KeyboardModifier.NoModifier
 # On a fresh machine, the first wait includes compiling.
-PATIENCE = 25_000
+PATIENCE = 120_000
 
 
 def pixels(widget):
