@@ -47,7 +47,8 @@ def _dispatch(arguments: list[str]) -> int:
         case ["test", *rest]:
             provide_qt_libraries(window=False)
             ENVIRONMENT.provide(requirements("test"))
-            return _hand_over(["-m", "pytest", "-n", "auto", *rest], ROOT, **TEST_VARIABLES)
+            # Each worker begins far from the others, so that they do not all compile the same kernel at once.
+            return _hand_over(["-m", "pytest", "-n", "auto", "--dist", "worksteal", *rest], ROOT, **TEST_VARIABLES)
         case ["lint"]:
             ENVIRONMENT.provide(requirements("test", "lint"))
             statuses = [_call(linter, ROOT) for linter in LINTERS]

@@ -14,8 +14,11 @@ import gridworld_studio as gs
 from engine.algorithms.catalogue import CATALOGUE
 from engine.exact.solver import evaluate, solve
 from engine.files.export import loading_snippet
+from engine.files.opened import SavedRun
 from engine.homework.checker import Checker
 from engine.homework.reference import Question
+from engine.lessons.lesson import Lesson, Page, Scene
+from engine.lessons.lesson_file import lesson_from_text, lesson_text
 from engine.runs.driving import Drive, walker
 from engine.runs.history import RecordedRun
 from engine.runs.snapshot import snapshot_of_run
@@ -239,3 +242,12 @@ def test_what_solve_prints_is_marked_right(name, options, tmp_path):
     gs.save(PRINTED[name], world := tmp_path / "world.json")
     (answer := tmp_path / "answer.txt").write_text(output("solve", world, *options.split()))
     assert output("check", world, answer).startswith("Right")
+
+
+def test_a_lesson_keeps_its_holdings_and_its_table_and_omits_them_where_unused():
+    run = SavedRun(table=((None,), *[(2.5,)] * 7))
+    keyed = Scene(KEY_AND_DOOR, run, view=View(taken=((0, 0),), side_by_side=True))
+    lesson = Lesson({"en": "Keys"}, (Page(keyed, reveal=Scene(KEY_AND_DOOR)),))
+    assert lesson_from_text(lesson_text(lesson)) == lesson and keyed.played().tables().values[1] == 2.5
+    plain = lesson_text(Lesson({"en": "Keys"}, (Page(Scene(KEY_AND_DOOR)),)))
+    assert not any(f'"{key}"' in plain for key in ("taken", "side_by_side", "table"))

@@ -97,3 +97,8 @@ if __name__ == "__main__":
     environment = os.environ | {"GRIDWORLD_STUDIO_CACHE": str(tmp_path / "parent.py"), "PYTHONPATH": str(ROOT)}
     ended = subprocess.run([sys.executable, tmp_path / "parent.py"], env=environment, capture_output=True, text=True)
     assert (ended.returncode, ended.stderr) == (0, "")
+
+
+def test_a_file_that_is_no_module_is_cached_too(run):
+    imports = "import runpy, sys; times = runpy.run_path(sys.path[0] + '/helpers.py')['times']"
+    assert [run(imports=imports), run(imports=imports)] == [(6, False), (6, True)]
