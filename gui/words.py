@@ -50,9 +50,7 @@ def action_label(action: Action) -> str:
 
 def state_name(world: World, state: int) -> str:
     """As in the books: s1 to sn in reading order, for one holding after another."""
-    if state == world.end:
-        return tr("end")
-    return f"s{world.state_number(world.position(state), world.held_in(state)) + 1}"
+    return tr("end") if state == world.end else f"s{world.book_number(state)}"
 
 
 def item_name(world: World, cell: Position) -> str:

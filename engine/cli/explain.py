@@ -123,9 +123,7 @@ def _term_lines(world: World, action: ActionTerms, digits: int) -> Iterator[str]
 
 
 def _name(world: World, state: int) -> str:
-    if state == world.end:
-        return tr("the end state")
-    return f"s{world.state_number(world.position(state), world.held_in(state)) + 1}"
+    return tr("the end state") if state == world.end else f"s{world.book_number(state)}"
 
 
 def _factor(text: str) -> str:

@@ -53,10 +53,6 @@ def holding(arguments: argparse.Namespace, world: World) -> int:
     return world.items.checked_holding(arguments.taken, "--taken")
 
 
-def open_argument(arguments: argparse.Namespace) -> Opened:
-    return open_file(arguments.file, legend=checked_legend(dict(arguments.legend)))
-
-
 def world_path(name: str) -> Path:
     if os.path.lexists(name):
         return Path(name)
@@ -75,7 +71,7 @@ def window_path(name: str, commands: Sequence[str]) -> Path:
 
 
 def load(arguments: argparse.Namespace) -> tuple[Opened, CompiledWorld]:
-    opened = open_argument(arguments)
+    opened = open_file(arguments.file, legend=checked_legend(dict(arguments.legend)))
     if "taken" in arguments:
         holding(arguments, opened.world)  # A mistake must not wait for the work.
     with reading(arguments.file):

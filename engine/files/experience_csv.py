@@ -1,6 +1,5 @@
 """A run's transitions as CSV, one move on a line, for students to replay through their own code."""
 
-import re
 from collections.abc import Callable
 from pathlib import Path
 
@@ -29,15 +28,16 @@ def export_transitions(
     refuse_overwriting(path, source)
     report = checkpoint or (lambda _: None)
     # The names go in last, because `_lines` removes quotes and brackets.
-    names = [csv_field(action).encode() for action in run.mdp.action_names]
+    names = np.array([csv_field(action).encode() for action in run.mdp.action_names], object)
     with atomic_write(path) as file:
-        columns = _columns(run, experience(run, lambda share: report(share / 2)))
+        seen = experience(run, lambda share: report(share / 2))
+        columns = _columns(run, seen)
         count = len(columns["step"])
         file.write(",".join(columns).encode() + b"\n")
         for first in range(0, count, _ROWS_AT_A_TIME):
             report((1 + first / count) / 2)
-            lines = _lines([column[first : first + _ROWS_AT_A_TIME] for column in columns.values()])
-            file.write(re.sub(rb"@(\d+)@", lambda mark: names[int(mark[1])], lines))
+            rows = slice(first, first + _ROWS_AT_A_TIME)
+            file.write(_lines([column[rows] for column in columns.values()]) % tuple(names[seen.moves["a"][rows]]))
     return count
 
 
@@ -52,7 +52,7 @@ def _columns(run: RecordedRun, seen: Experience) -> dict[str, Array]:
         "state": setting["state"],
         "row": setting["row"],
         "column": setting["column"],
-        "action": np.array([f"@{index}@" for index in range(run.mdp.model.actions)], object)[moves["a"]],
+        "action": np.full(len(moves), "%b", object),
         "reward": moves["r"],
         "next_state": setting["next_state"],
         "next_row": setting["next_row"],

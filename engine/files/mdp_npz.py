@@ -89,9 +89,10 @@ def write_npz(table: Transitions, file: BinaryIO, checkpoint: Callable[[float], 
 def open_npz(file: BinaryIO, checkpoint: Callable[[float], None]) -> Opened:
     try:
         with np.load(file, allow_pickle=False) as arrays:
-            check_size(sum(member.file_size for member in arrays.zip.infolist()), MAX_EXPORT_BYTES)
+            size = sum(member.file_size for member in arrays.zip.infolist())
+            check_size(size, MAX_EXPORT_BYTES)
             if "world" not in arrays and "format" not in arrays:
-                check_size(sum(member.file_size for member in arrays.zip.infolist()), MAX_FILE_BYTES)
+                check_size(size, MAX_FILE_BYTES)
                 return Opened(world_of_npz(arrays), is_world_file=False)
             check_size(arrays.zip.getinfo("world.npy").file_size, MAX_FILE_BYTES)
             check_format({key: arrays[key].item() for key in ("format", "version")}, {MDP_FORMAT: MDP_VERSION})

@@ -11,7 +11,7 @@ from engine.world.world import Cell, World
 
 def sheet_of(world: World, held: int | None = None) -> World:
     """For one holding or, one under another, for all. What is no state is a wall."""
-    if not (world.items or world.is_door.any()):
+    if not world.has_items_or_doors:
         return world
     plain = np.where(world.cells >= Cell.DOOR.value, np.uint8(Cell.FLOOR), world.cells)
     holdings = range(world.items.holdings) if held is None else [held]

@@ -75,7 +75,7 @@ def actions_in(code: float) -> tuple[Action, ...]:
 
 def decoded(codes: Floats, meaning: Callable[[int], object], unpainted: Array) -> Array:
     """Each code's meaning, in the shape and type of `unpainted`. It is asked once for each distinct code."""
-    places = (np.nan_to_num(codes, nan=-1) + 1).astype(np.intp)
+    places = np.fmax(codes + 1, 0).astype(np.intp)
     used = np.flatnonzero(np.bincount(places.ravel(), minlength=1))
     table = np.broadcast_to(unpainted, (int(used.max(initial=0)) + 1, *unpainted.shape)).copy()
     for place in used[used > 0].tolist():

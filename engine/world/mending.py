@@ -14,7 +14,6 @@ from engine.world.world import World
 
 def mended(world: World, before: World) -> World:
     """`before` is valid, so what they share need not be looked at. Too many items raise InputError."""
-    _ = world.items
     teleports = tuple(teleport for teleport in world.teleports if teleport_fits(world, teleport))
     if world.outcomes or world.rules.named_actions:
         world = _with_fitting_outcomes(world)
@@ -29,7 +28,9 @@ def mended(world: World, before: World) -> World:
     painted = {
         name: grid for name, grid in world.layers.items() if grid is before.layers.get(name) or not np.isnan(grid).all()
     }
-    return world if len(painted) == len(world.layers) else replace(world, layers=painted)
+    world = world if len(painted) == len(world.layers) else replace(world, layers=painted)
+    _ = world.items  # On the world that is returned, which then keeps them.
+    return world
 
 
 def can_land(world: World) -> Mask:

@@ -156,8 +156,14 @@ class World:
         coins = (1 << len(found)) - 1 - keys
         return Items(tuple(map(self.position, found.tolist())), keys, coins if self.rules.coins_end else 0)
 
+    @cached_property
+    def has_items_or_doors(self) -> bool:
+        return bool(self.items or self.is_door.any())
+
     def states_with(self, held: int) -> Mask:
         """The cells that are states with that holding: no untaken item, and no locked door."""
+        if not self.has_items_or_doors:
+            return self.is_state
         if self.items.ends_episode(held):
             return np.zeros(self.shape, np.bool_)
         states = self.is_state.copy() if held & self.items.keys else self.is_state & ~self.is_door
@@ -181,6 +187,10 @@ class World:
         """The index of this state in an export. The books' name for it is s(index + 1)."""
         earlier = self.states_with(held).ravel()[: self.index(position)]
         return self._states_before[held] + int(np.count_nonzero(earlier))
+
+    def book_number(self, index: int) -> int:
+        """The n of the books' sn, for a row of the tables."""
+        return self.state_number(self.position(index), self.held_in(index)) + 1
 
     @cached_property
     def fenced_sides(self) -> Array:

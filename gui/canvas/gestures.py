@@ -152,7 +152,7 @@ class Moving(Gesture):
     def to(self, cell: Position) -> World:
         """The area stays on the map, so that nothing is lost over the edge."""
         area = self._area
-        (rows, columns) = self.before.shape
+        rows, columns = self.before.shape
         down = int(np.clip(cell[0] - self.start[0], -area.top, rows - area.bottom))
         right = int(np.clip(cell[1] - self.start[1], -area.left, columns - area.right))
         self.selection = area.shifted(down, right)

@@ -49,7 +49,7 @@ def _floor(points: Array) -> float:
 def drawn_curve(curve: Curve, series: Series, moment: Moment, theme: Theme) -> Drawn:
     points = series.points
     axis = moment.algorithm.axis
-    (first, second, third, *_) = theme.lines
+    first, second, third, *_ = theme.lines
     x = points["x"]
     if curve in ("return", "length") and (episodes := series.episodes):
         raw = Line(episodes.number, episodes.last[curve], theme.rule, tr("raw"), 1.0)

@@ -61,8 +61,8 @@ def draw_chart(painter: QPainter, rect: QRectF, chart: Chart, theme: Theme) -> N
     xs = np.concatenate([np.empty(0), *(line.x for line in chart.lines)])
     edges = (edge for band in chart.bands for edge in (band.low, band.high))
     ys = np.concatenate([np.empty(0), *(line.y for line in chart.lines), *edges])
-    (left, right) = chart.x.span(xs, 0.02)
-    (low, high) = chart.y.span(ys, 0.05)
+    left, right = chart.x.span(xs, 0.02)
+    low, high = chart.y.span(ys, 0.05)
     has_data = bool(np.isfinite(chart.y.places(ys)).any())
     y_ticks = chart.y.ticks(low, high, plot.height() / 30) if has_data else {}
     plot.setLeft(rect.left() + 14 + 20 * bool(chart.y.label) + max([36, *map(faint.width, y_ticks.values())]))

@@ -91,7 +91,7 @@ class Method(QWidget):
 
     def _refresh(self) -> None:
         algorithm = self._studio.runner.algorithm
-        (settings, seed) = self._studio.session.run_settings()
+        settings, seed = self._studio.session.run_settings()
         if algorithm is not self._algorithm:
             self._build(algorithm)
         if (algorithm, settings, seed) != self._shown:
@@ -133,7 +133,7 @@ class MethodHeader(QWidget):
 
     def _refresh(self) -> None:
         algorithm = self._studio.runner.algorithm
-        (settings, _) = self._studio.session.run_settings()
+        settings, _ = self._studio.session.run_settings()
         if (algorithm, settings) != self._shown:
             self._shown = algorithm, settings
             self.algorithm.show_value(algorithm.name)
@@ -144,7 +144,7 @@ class MethodHeader(QWidget):
         studio = self._studio
         new = CATALOGUE[name]
         old = studio.runner.algorithm
-        (settings, _) = studio.session.run_settings()
+        settings, _ = studio.session.run_settings()
         kept = studio.session.document.own_settings
         studio.display.set_view(source="run")
         if new is not old:

@@ -100,7 +100,7 @@ class Status(QWidget):
 
     def _show(self, is_waiting: bool = True) -> None:
         snapshot = self._studio.session.snapshot
-        (words, tone, message) = standing(self._studio, is_waiting)
+        words, tone, message = standing(self._studio, is_waiting)
         view = self._studio.display.view
         if view.hides_values and not view.arrows and view.source != "run":
             snapshot = None

@@ -123,7 +123,7 @@ class Session(QObject):
     def _on_ended(self, is_cancelled: bool) -> None:
         """A drag that is given up, or that ends where it began, leaves the run as it was, its future included."""
         assert self._before_change
-        (standing, shown, settled) = self._before_change
+        standing, shown, settled = self._before_change
         self._before_change = None
         if is_cancelled or (shown is settled and settled == self.document.world):
             self.world = self.document.world if shown is settled else shown

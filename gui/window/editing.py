@@ -119,7 +119,7 @@ class Editing(QObject):
         studio = self._studio
         area = studio.display.selection
         cell = studio.display.view.cell
-        (rows, columns) = studio.session.world.shape
+        rows, columns = studio.session.world.shape
         if not (area and cell):
             studio.display.select(Area(0, 0, 1, 1))
             return

@@ -184,7 +184,10 @@ class Learner(Algorithm[LearnerState]):
         return moves, newest(state.updates, clock.updates, min(RECENT, clock.updates - clock.first_shown_update))
 
     def last_update(self, task: Task, state: LearnerState) -> LastUpdate | None:
-        return next((LastUpdate(record, None) for record in self.trail(state)[1][-1:]), None)
+        clock = state.clock[0]
+        if clock.updates == clock.first_shown_update:
+            return None
+        return LastUpdate(newest(state.updates, clock.updates, 1)[0], None)
 
     def equation(self, task: Task, state: LearnerState, values: Floats, s: int) -> Equation:
         return equation(task.mdp, values, s, state.given_policy[s] if self.aim == PAINTED_POLICY else None)

@@ -8,7 +8,7 @@ from engine.errors import InputError
 from engine.files.diagnosis import shown
 from engine.files.maps.coded_rows import ITEM, TABLE
 from engine.files.maps.letters import SIGNS
-from engine.files.maps.titles import is_row
+from engine.files.maps.titles import TOKEN, is_row
 from engine.language import tr
 from engine.world.world import LETTERS
 
@@ -16,7 +16,7 @@ type Legend = Mapping[str, str]
 
 # More distinct symbols than this are no map.
 _MOST_SYMBOLS = 16
-_FIELD = re.compile(r"""[^\s,;|"']+""")
+_RULED_LINE = re.compile(r"\s*\+[-+ ]+")
 _NUMBER = re.compile(r"[-+]?\d+(?:\.\d*)?")
 
 
@@ -31,7 +31,7 @@ class NeedsLegend(InputError):
 
 def checked_legend(legend: Mapping[object, str]) -> Legend:
     for symbol, letter in legend.items():
-        if not _FIELD.fullmatch(str(symbol)) or letter.upper() not in tuple(LETTERS):
+        if not TOKEN.fullmatch(str(symbol)) or letter.upper() not in tuple(LETTERS):
             message = tr("legend: {entry} is not a symbol, =, and one of {letters}")
             raise InputError(message.format(entry=shown(f"{symbol}={letter}"), letters=" ".join(LETTERS)))
     return {_plain(str(symbol)): letter.upper() for symbol, letter in legend.items()}
@@ -57,8 +57,8 @@ def _symbols_of(fields: list[str]) -> list[str]:
 def _without_index(text: str) -> str:
     """The numbers that pandas puts on the rows and the columns."""
     heading, *lines = text.strip("\n").split("\n")
-    names = _FIELD.findall(heading)
-    rows = [_FIELD.findall(line) for line in lines]
+    names = TOKEN.findall(heading)
+    rows = [TOKEN.findall(line) for line in lines]
     is_indexed = names == list(map(str, range(len(names)))) and all(
         row[:1] == [str(index)] and len(row) == len(names) + 1 for index, row in enumerate(rows)
     )
@@ -76,14 +76,14 @@ def in_our_letters(text: str, legend: Legend) -> str:
         return f"'{legend.get(written[1:-1]) or written[1:-1].translate(letters)}'"
 
     def line(written: str) -> str:
-        fields = _FIELD.findall(written)
+        fields = TOKEN.findall(written)
         spell: Callable[[re.Match[str]], str] = (
             (lambda field: legend.get(_plain(field[0]), field[0]))
             if len(_symbols_of(fields)) == len(fields)
             else (lambda field: field[0].translate(letters))
         )
-        is_fence = re.fullmatch(r"\s*\+[-+ ]+", written) and not {"+", "-"} & legend.keys()
-        return ours if not is_fence and is_row(ours := _FIELD.sub(spell, written)) else written
+        is_fence = _RULED_LINE.fullmatch(written) and not {"+", "-"} & legend.keys()
+        return ours if not is_fence and is_row(ours := TOKEN.sub(spell, written)) else written
 
     if table := _table_in(text):
         return text[: table.start()] + re.sub(ITEM, item, table[0]) + text[table.end() :]
@@ -106,8 +106,8 @@ def symbols_in(text: str) -> list[str]:
         items = [item.lstrip("bru") for item in re.findall(ITEM, table[0])]
         found = [symbol for item in items for symbol in (item[1:-1] if item[0] in "'\"" else [_plain(item)])]
     else:
-        lines = [line for line in _without_index(text).split("\n") if not re.fullmatch(r"\s*\+[-+ ]+", line)]
-        rows = [(line, _symbols_of(_FIELD.findall(line))) for line in lines]
+        lines = [line for line in _without_index(text).split("\n") if not _RULED_LINE.fullmatch(line)]
+        rows = [(line, _symbols_of(TOKEN.findall(line))) for line in lines]
         # Rows have as many symbols as each other or, where spaces are floor, as many characters.
         blocks = [list(block) for side in (0, 1) for _, block in groupby(rows, lambda row: len(row[side]))]  # noqa: B023
         found = max(

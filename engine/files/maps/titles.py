@@ -12,7 +12,7 @@ from engine.files.typed import line_place
 from engine.language import tr
 from engine.world.world import LETTERS
 
-_TOKEN = re.compile(r"""[^\s,;|"']+""")
+TOKEN = re.compile(r"""[^\s,;|"']+""")
 _SIGN, _SIGNS_ONLY = re.compile(f"[{SIGNS}]"), re.compile(f"[{SIGNS}]+")
 # Beside a letter that is not ours, a K or a D more likely belongs to a word than to a row.
 _COMMON_SIGNS = re.sub("[KDkd]", "", SIGNS)
@@ -34,7 +34,7 @@ def _is_word(word: str) -> bool:
 
 def is_row(text: str) -> bool:
     """Mostly our letters. A row with a wrong letter or two is still a row, and must be reported."""
-    signs = "".join(_TOKEN.findall(text))
+    signs = "".join(TOKEN.findall(text))
     return 2 * len(_SIGN.findall(signs)) > len(signs) and not words_in(text)
 
 
@@ -47,7 +47,7 @@ def split_off_remarks(lines: Sequence[Line]) -> tuple[list[Line], list[Line]]:
         _check_initials(lines[edge], "".join(lines[index].text for index in rows if index != edge).upper())
     ends = []
     for edge, outside in ((rows[0], range(rows[0] - 1, -1, -1)), (rows[-1], range(rows[-1] + 1, len(lines)))):
-        written = [index for index in outside if _TOKEN.search(lines[index].text)]
+        written = [index for index in outside if TOKEN.search(lines[index].text)]
         for index in written:
             _check_remark(lines[index], lines[edge].text, touches=abs(index - edge) == 1)
         ends.append(written[0] if written else outside.stop)
@@ -71,13 +71,13 @@ def _check_initials(line: Line, others: str) -> None:
 
 def _check_remark(line: Line, row: str, touches: bool) -> None:
     """`row` is the nearest row of the map."""
-    tokens = _TOKEN.findall(line.text)
-    width = len("".join(_TOKEN.findall(row)))
+    tokens = TOKEN.findall(line.text)
+    width = len("".join(TOKEN.findall(row)))
     signs = "".join(tokens)
     if _counts_columns(tokens):
         return
     if words_in(line.text):
-        is_wide = width == len(signs) or len(tokens) == len(_TOKEN.findall(row)) > 1
+        is_wide = width == len(signs) or len(tokens) == len(TOKEN.findall(row)) > 1
         is_doubtful = touches and (_holds_row(tokens, width) or (is_wide and not _reads_as_title(tokens)))
     else:
         is_plain = _DATE_OR_NUMBER.fullmatch(" ".join(tokens)) or _RULE.fullmatch(signs)

@@ -23,7 +23,7 @@ def figure_of(document: ComparisonDocument) -> Figure:
     panes = panes_of(document)
     theme = document.studio.theme
     chart = chart_of(document)
-    (rows, columns) = document.comparison.world.shape
+    rows, columns = document.comparison.world.shape
     room = QSizeF(_WIDTH - BAR_WIDTH, _TALLEST_GRIDS)
     across = columns_for(len(panes), (rows, columns), room)
     down = -(-len(panes) // across)

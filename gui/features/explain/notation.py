@@ -43,10 +43,8 @@ def told_apart(one: float, other: float) -> tuple[str, str]:
 def state_name(world: World, state: int) -> str:
     if state == world.end:
         return tr("end")
-    cell = world.position(state)
-    held = world.held_in(state)
     # A learner's last update can be of a cell that has since been painted over.
-    return f"s{subscript(world.state_number(cell, held) + 1)}" if world.is_state[cell] else "s"
+    return f"s{subscript(world.book_number(state))}" if world.is_state[world.position(state)] else "s"
 
 
 def action_name(world: World, action: Action) -> str:

@@ -16,7 +16,9 @@ from engine.world.layers import policy_chances
 from gui.canvas.picture import place, tiles
 from gui.panels.outcomes_model import ACTION, CHANCE, POLICY, REWARD, TARGET
 from tests.engine.cli.commands import output
+from tests.gui.features.test_homework import opened, paste, verdict
 from tests.gui.user import LEFT, RIGHT, button, choosing_file, pixels
+from tests.gui.window.test_editing import filling_in
 
 KEY_AND_DOOR = gs.build(["KSDG"])
 
@@ -140,6 +142,15 @@ def test_a_click_chooses_one_of_the_holdings_side_by_side(user):
         assert user.rest().studio.session.snapshot.equation.value == pytest.approx([0.9**3, 0.9][held])
 
 
+def test_an_answer_for_one_grid_is_checked_against_the_holding_shown(user):
+    choose_holding(live(user, KEY_AND_DOOR), "Key (1, 1)")
+    dialog = opened(user)
+    said = paste(user, dialog, "0.81 0.9 1 0")
+    assert said.startswith("Right") and "[0, 0] taken" in said
+    choose_holding(user, "Key (1, 1)")
+    assert verdict(user, dialog).startswith("Not right")
+
+
 def test_a_thirteenth_item_is_refused_and_the_stroke_is_kept(user):
     user.open(gs.build(["." * 15])).keys("C").drag(*((0, column) for column in range(15)))
     assert user.studio.session.world.letters() == ["$" * 12 + "..."]
@@ -202,3 +213,11 @@ def test_every_page_and_heatmap_shows_the_new_examples(user, key):
 def test_a_figure_writes_named_actions(qapp, key, tmp_path):
     output("render", key, "-o", tmp_path / "q.svg", "--heatmap", "q", "--side-by-side")
     assert ("exit" in (tmp_path / "q.svg").read_text()) == (key == "cs188-book")
+
+
+def test_new_makes_a_maze_of_thin_walls(user):
+    with user.answering(filling_in(6, 7, "Maze of thin walls")):
+        user.keys("Ctrl+N")
+    world = user.studio.session.world
+    # A tree on 42 cells opens 41 of the 71 inner edges, and both neighbours see each wall.
+    assert np.bitwise_count(world.fenced_sides).sum() == 2 * (71 - 41) and world.is_state.all()
