@@ -47,7 +47,11 @@ def chosen_table(text: str, reference: Reference, name: str = "") -> tuple[Choic
         return chosen(reference.sheet), False
     if not reference.question.taken:
         with suppress(InputError):
-            if not (choice := chosen(reference.sheet)).readings[0].transposed:
+            choice = chosen(reference.sheet)
+            # On a map of one line, a grid can be as long as a list of states.
+            widths = [len(row.fields) for row in choice.table.block.rows]
+            is_grid = choice.kind != "q" and widths == [world.shape[1]] * world.shape[0]
+            if not (is_grid or choice.readings[0].transposed):
                 return choice, False
     choice = chosen(sheet_of(world, reference.held))
     if any(choice.kind in table.readings for table in choice.others):

@@ -17,6 +17,7 @@ from engine.files.export import loading_snippet
 from engine.files.opened import SavedRun
 from engine.homework.checker import Checker
 from engine.homework.reference import Question
+from engine.homework.starting_table import read_starting_table
 from engine.lessons.lesson import Lesson, Page, Scene
 from engine.lessons.lesson_file import lesson_from_text, lesson_text
 from engine.runs.driving import Drive, walker
@@ -182,6 +183,19 @@ def test_the_checker_marks_our_tables_and_finds_a_wrong_entry(seed):
     values[mdp.model.acting[-1]] += 0.5
     verdict = Checker(mdp, Question("v")).check(str(values[mdp.is_state].tolist()))
     assert (verdict.wrong_count, verdict.held, verdict.worst) == (1, held, mdp.model.acting[-1])
+
+
+@pytest.mark.parametrize(("rows", "along", "across"), [(["KSDG"], " ", "\n"), (list("KSDG"), "\n", " ")])
+def test_a_grid_as_long_as_the_list_of_acting_states_is_a_grid(rows, along, across, tmp_path):
+    mdp = gs.compile(gs.build(rows))
+    checker = Checker(mdp, Question())
+    grid = along.join(["0", "0.729", "0", "0"])
+    assert checker.check(grid).is_right and not checker.check(grid.replace("0.729", "0.81")).is_right
+    assert checker.check(across.join(["0.729", "0.81", "0.9", "1"])).is_right
+    for kind in ("v", "q", "policy"):
+        assert checker.check(gs.solve(mdp).csv(kind)).is_right, kind
+    (path := tmp_path / "start.txt").write_text(grid)
+    assert read_starting_table(path, mdp)[1] == (0.729,)
 
 
 def test_the_checker_reads_stakes_and_refuses_what_is_not_allowed():
