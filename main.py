@@ -8,6 +8,7 @@ import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from pathlib import Path
 
 from engine.cli.parser import PROGRAM, Parser, split_off_language
 from engine.errors import InputError
@@ -15,6 +16,9 @@ from engine.language import later, set_language, tr
 from engine.version import VERSION
 from gui.system import load_qt, loading_problem, system_language, window_problem
 lazy from engine.cli.world_argument import window_path
+lazy from engine.files.opened import Opened
+lazy from engine.files.opening import open_text
+lazy from engine.files.reading import reading
 lazy from engine.runs.warm_up import begin_early
 lazy from gui.shell.app import open_window
 
@@ -78,11 +82,14 @@ def _open_window(arguments: Sequence[str], keep_language: bool) -> int:
         epilog="\n".join([tr("commands (each has its own --help):"), *listing]),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    parser.add_argument("file", nargs="?", metavar="FILE", help=tr("a world to open in the window"))
+    parser.add_argument("file", nargs="?", metavar="FILE", help=tr("a world or a recording to open in the window"))
     parser.add_argument("--version", action="version", version=f"{PROGRAM} {VERSION}", help=tr("print the version"))
     known, unknown = parser.parse_known_args(arguments)
-    path = None
-    if known.file is not None:
+    path: Path | Opened | None = None
+    if known.file == "-":
+        with reading(tr("standard input")):
+            path = open_text(sys.stdin.buffer.read())
+    elif known.file is not None:
         path = window_path(known.file, list(COMMANDS))
     if unknown:
         parser.parse_args(arguments)

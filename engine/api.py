@@ -7,13 +7,18 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from msgspec import structs
 from numpy.typing import ArrayLike
 
-from engine.algorithms.core.records import Unit
+from engine.algorithms.core.records import NEVER, Unit
+from engine.algorithms.core.targets import PAINTED_POLICY, GivenPolicy, Target
+from engine.algorithms.own.picking import MethodGiven, algorithm_name
 from engine.arrays import Array, Floats, Mask
+from engine.drawing import drawing
 from engine.errors import InputError
 from engine.exact import solver
 from engine.files import examples
+from engine.files.by_state import by_rows, chances_of
 from engine.files.export import export_mdp
 from engine.files.maps.legends import checked_legend
 from engine.files.maps.text_map import read_map, world_of_rows
@@ -26,9 +31,14 @@ from engine.mdp.compiled import CompiledWorld
 from engine.mdp.compiler import compile_world
 from engine.runs.outcome import Result, Status
 from engine.runs.run import Run, StartingTable
+from engine.runs.snapshot import Exact, Snapshot, snapshot_of_run
+from engine.runs.tracing import Curves, curves_of
+from engine.view import View
 from engine.world.rules import Position
 from engine.world.world import World
 lazy from engine.homework.starting_table import read_starting_table, starting_table, table_of_array
+lazy from engine.recordings.checking import check_recording, open_playback
+lazy from engine.recordings.verdict import RecordingVerdict
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,10 +55,32 @@ class Answer:
     counts: Mapping[str, int]
     _result: Result = field(repr=False)
     _held: int = field(repr=False)
+    _source: Run | Target = field(repr=False)
 
     def with_taken(self, *cells: Position) -> Answer:
         """The same answer, with the grids of the states that hold these coins and keys."""
-        return _answer(self._result, self.counts, self._result.mdp.world.items.checked_holding(cells, "with_taken"))
+        held = self._result.mdp.world.items.checked_holding(cells, "with_taken")
+        return _answer(self._result, self._source, held)
+
+    def curves(self) -> Curves:
+        """A run's curves, by name. It is made again to measure them."""
+        if not isinstance(self._source, Run):
+            raise InputError(tr("curves: an exact answer has none; only a run has"))
+        return curves_of(self._source)
+
+    def _snapshot(self, view: View) -> Snapshot:
+        view = structs.replace(view, taken=self._result.mdp.world.items.taken(self._held))
+        if isinstance(self._source, Run):
+            return snapshot_of_run(self._source, view)
+        return Exact(self._result.mdp, view, target=self._source).snapshot(view)
+
+    def _picture(self, **look: Any) -> Any:
+        return drawing().Picture.of_snapshot(
+            self._snapshot, not isinstance(self._source, Run) and self._source.kind == "painted", **look
+        )
+
+    def _repr_png_(self) -> bytes:
+        return bytes(self._picture())
 
     def csv(self, kind: Kind = "v", digits: int | None = None) -> str:
         return table_csv(self._result.mdp.world, self._table(kind), kind, digits, self._held)
@@ -65,7 +97,7 @@ class Answer:
 
 
 def load(path: Path | str, legend: Mapping[object, str] | None = None) -> World:
-    """The world of a world file, an MDP export, an .npz of P and R, or a text map."""
+    """The world of a world file, an MDP export, a recording, an .npz of P and R, or a text map."""
     return open_file(path, legend=checked_legend(legend or {})).world
 
 
@@ -101,21 +133,23 @@ def compile(world: World | CompiledWorld) -> CompiledWorld:
 
 def solve(world: World | CompiledWorld, epsilon: float = 0.0) -> Answer:
     """The optimal values within 1e-6; with `epsilon`, those of the best ε-greedy policy."""
-    return _answer(Result.of_solution(solver.solve(compile(world), epsilon)), {})
+    return _answer(Result.of_solution(solver.solve(compile(world), epsilon)), Target(epsilon=epsilon))
 
 
 def evaluate(world: World | CompiledWorld, policy: Answer | ArrayLike | None = None) -> Answer:
-    """The exact values of a grid of action names, of chances as [row, column, action], or of an answer's policy.
+    """The exact values of a policy: an answer's, a grid of action names, or an array of action numbers or of chances.
 
-    With none, those of the painted policy.
+    An array is a grid, or has a row for each state. With none, those of the painted policy.
     """
     mdp = compile(world)
-    return _answer(Result.of_solution(solver.evaluate(mdp, _chances(mdp, policy))), {})
+    chances = _chances(mdp, policy)
+    target = PAINTED_POLICY if policy is None else GivenPolicy.of(chances)
+    return _answer(Result.of_solution(solver.evaluate(mdp, chances)), target)
 
 
 def run(
     world: World | CompiledWorld,
-    algorithm: str,
+    algorithm: MethodGiven,
     *,
     sweeps: int | None = None,
     steps: int | None = None,
@@ -126,6 +160,7 @@ def run(
 ) -> Answer:
     """Runs an algorithm for exactly one of the three counts or, given none, to its usual end.
 
+    `algorithm` is a name, or your own update rule: a function, or its file.
     `start` is a table of V or Q to begin with: a file, an array or an earlier answer.
     """
     counts: dict[Unit, int | None] = {"sweeps": sweeps, "steps": steps, "episodes": episodes}
@@ -134,10 +169,24 @@ def run(
         raise InputError(tr("give only one of sweeps, steps and episodes"))
     mdp = compile(world)
     table = None if start is None else _starting_table(start, mdp)
-    running = Run(mdp, algorithm, settings, _whole("seed", seed), table=table)
+    running = Run(mdp, algorithm_name(algorithm), settings, _whole("seed", seed), table=table)
     running.advance_until(running.after(*next(iter(given.items()))) if given else running.usual_end())
-    done: dict[str, int] = {unit: running.count(unit) for unit in counts if unit in running.algorithm.step_sizes}
-    return _answer(Result.of_run(running, stopped_by_count=bool(given)), done)
+    return _answer(Result.of_run(running, stopped_by_count=bool(given)), running)
+
+
+def replay(path: Path | str, steps: int | None = None) -> Answer:
+    """A recording as a run: to its end, or for so many of its moves or sweeps."""
+    playback, mdp = open_playback(path)
+    running = Run(mdp, playback.name)
+    running.advance(
+        "steps" if playback.axis == "steps" else "sweeps", NEVER if steps is None else _whole("steps", steps)
+    )
+    return _answer(Result.of_run(running, stopped_by_count=steps is not None), running)
+
+
+def check(path: Path | str, algorithm: str | None = None, **settings: float) -> RecordingVerdict:
+    """Holds a recording's updates against the book's. The settings are `alpha`, `epsilon` and `gamma`."""
+    return check_recording(*open_playback(path), algorithm, settings)
 
 
 def export(world: World | CompiledWorld, path: Path | str) -> None:
@@ -184,19 +233,22 @@ def _chances(mdp: CompiledWorld, policy: Answer | ArrayLike | None) -> Floats:
     if isinstance(policy, Answer):
         return np.eye(policy.best.shape[2])[policy._result.policy]
     world = mdp.world
-    grid = np.asarray(policy)
-    shape = (*world.shape, len(world.rules.actions))
-    if grid.dtype.kind in "OU":
-        return replace(mdp, world=change(world, layers={"policy": grid})).given_policy()
-    if grid.shape != shape:
-        raise InputError(
-            tr("policy: its shape is {found}, and this world needs {shape}", found=grid.shape, shape=shape)
-        )
-    return mdp.space.by_state(grid.astype(np.float64), at_end=0.0)
+    array = np.asarray(policy)
+    actions = len(world.rules.actions)
+    if array.dtype.kind in "OU":
+        return replace(mdp, world=change(world, layers={"policy": array})).given_policy()
+    # A grid of numbers can have the shape of a table of chances, but is not made of floats.
+    is_numbers = array.ndim == 1 or (array.shape == world.shape and array.dtype.kind != "f")
+    return by_rows(
+        chances_of(array, actions) if is_numbers else array.astype(np.float64), mdp, "policy", mdp.uniform_policy()
+    )
 
 
-def _answer(result: Result, counts: Mapping[str, int], held: int = 0) -> Answer:
+def _answer(result: Result, source: Run | Target, held: int = 0) -> Answer:
     mdp = result.mdp
+    counts: dict[str, int] = {}
+    if isinstance(source, Run):
+        counts = {unit: source.count(unit) for unit in source.algorithm.counted_in}
     is_state = mdp.world.states_with(held)
     return Answer(
         status=result.status,
@@ -209,4 +261,5 @@ def _answer(result: Result, counts: Mapping[str, int], held: int = 0) -> Answer:
         counts=counts,
         _result=result,
         _held=held,
+        _source=source,
     )

@@ -8,7 +8,7 @@ Heat = Literal["values", "q", "error", "visits", "none"]
 # "run" shows the algorithm's tables. The other two show exact answers that follow every edit.
 Source = Literal["run", "optimum", "painted-policy"]
 Curve = Literal["residual", "error", "policy-changes", "return", "length", "greedy-value", "cell"]
-Panel = Literal["setup", "cell", "equation", "update", "drive", "matrix", "contraction", "affine", "sweep"]
+Panel = Literal["setup", "cell", "equation", "update", "drive", "check", "matrix", "contraction", "affine", "sweep"]
 
 
 class View(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):

@@ -1,6 +1,7 @@
 """Every algorithm, in the book's order."""
 
 from typing import Any
+from weakref import WeakValueDictionary
 
 from engine.algorithms.approximation.dqn import DQN
 from engine.algorithms.core.algorithm import Algorithm
@@ -54,8 +55,21 @@ _ALL: tuple[Algorithm[Any], ...] = (
 CATALOGUE = {algorithm.name: algorithm for algorithm in _ALL}
 OPENING_ALGORITHM = ValueIteration.name
 
+# The user's own rules and recordings, for as long as something holds them. A name alone never loads one.
+_guests: WeakValueDictionary[str, Algorithm[Any]] = WeakValueDictionary()
+
+
+def admit[A: Algorithm[Any]](guest: A) -> A:
+    _guests[guest.name] = guest
+    return guest
+
 
 def find(name: str) -> Algorithm[Any]:
+    if guest := _guests.get(name):
+        return guest
+    if name.lower().endswith(".py"):
+        message = tr("algorithm {name}: code runs only when you pick its file; open it first, or give it with --rule")
+        raise InputError(message.format(name=repr(name)))
     if name not in CATALOGUE:
         hint = did_you_mean(name, list(CATALOGUE))
         raise InputError(tr("algorithm {name}: there is none of that name; {hint}", name=repr(name), hint=hint))

@@ -7,11 +7,13 @@ from collections.abc import Iterator, Sequence
 from glob import glob
 from pathlib import Path
 
-from engine.cli.parser import probability, whole_number
+from engine.algorithms.own.playback import Playback
+from engine.cli.parser import assignment, probability, whole_number
 from engine.cli.report import aligned, json_number, print_json
 from engine.cli.watching import progress
 from engine.cli.world_argument import add_file, add_taken, load
 from engine.errors import InputError
+from engine.exact.judging import Earnings
 from engine.files.atomic import refuse_overwriting
 from engine.files.reading import reading
 from engine.homework.answer import KINDS
@@ -21,6 +23,9 @@ from engine.homework.reference import MAX_SWEEPS, Question
 from engine.homework.sources import text_of
 from engine.homework.verdict import Marked, Verdict, marks_csv, save_marks, tally
 from engine.language import tr
+from engine.mdp.compiled import CompiledWorld
+from engine.recordings.checking import check_recording
+from engine.recordings.verdict import RecordingVerdict
 from engine.world.world import LETTERS
 
 DIFFERENT = 1
@@ -31,7 +36,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_file(parser)
     parser.epilog = tr("Exit status: 0 if every answer is right, 1 if one is not, 2 if one cannot be read.")
     add = parser.add_argument
-    add("answers", nargs="+", metavar="ANSWER", help=tr("a file with a table, or - for standard input"))
+    add(
+        "answers",
+        nargs="*",
+        metavar="ANSWER",
+        help=tr("a file with a table, or - for standard input; none for a recording"),
+    )
+    add("--algorithm", metavar="NAME", help=tr("what a recording's updates should be"))
+    add(
+        "--set",
+        type=assignment,
+        action="append",
+        default=[],
+        metavar="KEY=VALUE",
+        help=tr("a recording's alpha, epsilon or gamma"),
+    )
+    add("--learned", action="store_true", help=tr("the table is right if its greedy policy is near-optimal"))
     add("--table", choices=KINDS, help=tr("what the answer holds; otherwise its shape decides"))
     add("--painted", action="store_true", help=tr("compare with the painted policy's values, not the optimum"))
     add("--sweeps", type=whole_number(0, MAX_SWEEPS), metavar="K", help=tr("compare with the K-th sweep from zeros"))
@@ -55,13 +75,19 @@ def _tolerance(text: str) -> float:
 
 
 def execute(arguments: argparse.Namespace) -> int:
-    asked = ("painted", "sweeps", "in_place", "epsilon", "tolerance")
+    asked = ("painted", "sweeps", "in_place", "epsilon", "tolerance", "learned")
     question = Question(arguments.table, taken=tuple(arguments.taken), **{key: vars(arguments)[key] for key in asked})
     names = list(_expanded(arguments.answers))
     if arguments.output:
         for source in (arguments.file, *names):
             refuse_overwriting(arguments.output, source)
-    _, mdp = load(arguments)
+    opened, mdp = load(arguments)
+    if opened.playback and not names:
+        if question != Question() or arguments.csv or arguments.output:
+            raise InputError(tr("a recording is checked with --algorithm, --set and --json only"))
+        return _check_recording(opened.playback, mdp, arguments)
+    if not names or arguments.algorithm or arguments.set:
+        raise InputError(tr("give a world and its answers, or one recording with its --algorithm"))
     files: list[Marked] = []
     with progress(tr("Checking"), len(names)) as report:
         with reading(arguments.file):
@@ -73,6 +99,40 @@ def execute(arguments: argparse.Namespace) -> int:
         more = tr(" (and {count} more unreadable)", count=len(problems) - 1) if problems[1:] else ""
         raise InputError(problems[0] + more)
     return 0 if all(file.result == "right" for file in files) else DIFFERENT
+
+
+def _check_recording(playback: Playback, mdp: CompiledWorld, arguments: argparse.Namespace) -> int:
+    with progress(tr("Checking")) as report, reading(arguments.file):
+        verdict = check_recording(playback, mdp, arguments.algorithm, dict(arguments.set), report)
+    if arguments.json:
+        print_json({"answers": [{"file": str(arguments.file).encode(errors="replace").decode(), **_facts(verdict)}]})
+    else:
+        print(verdict)
+    return 0 if verdict.is_right else DIFFERENT
+
+
+def _facts(verdict: RecordingVerdict) -> dict[str, object]:
+    first = None
+    if difference := verdict.first_difference:
+        first = {key: getattr(difference, key) for key in ("step", "state", "action")}
+        first |= {"expected": json_number(difference.expected), "got": json_number(difference.got)}
+    return {
+        "result": "right" if verdict.is_right else "wrong",
+        "message": verdict.headline,
+        "algorithm": verdict.algorithm,
+        "steps": verdict.steps,
+        "first_difference": first,
+        "mistakes": verdict.mistakes,
+        **_earned(verdict.earnings),
+        "notes": [*verdict.reasons, *verdict.notes],
+    }
+
+
+def _earned(earnings: Earnings | None) -> dict[str, object]:
+    return {
+        "greedy_value": earnings and json_number(earnings.value),
+        "optimal_value": earnings and json_number(earnings.optimum),
+    }
 
 
 def _expanded(names: Sequence[str]) -> Iterator[str]:
@@ -134,6 +194,7 @@ def _as_data(file: Marked) -> dict[str, object]:
         "largest_error": json_number(verdict.largest_error),
         "allowed": verdict.marks.allowed,
         "greedy_policy": verdict.greedy,
+        **_earned(verdict.earnings),
         "mistakes": verdict.mistakes,
         "notes": verdict.notes,
     }

@@ -7,11 +7,12 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
+from engine.algorithms.own.picking import pick_rule
 from engine.cli.parser import assignment, whole_number
 from engine.cli.watching import progress
 from engine.comparisons.axes import AXES
-from engine.comparisons.comparison import MAX_LENGTH, MAX_SEED, MAX_SEEDS, Comparison
-from engine.comparisons.contenders import Sweep, listed_values
+from engine.comparisons.comparison import MAX_LENGTH, MAX_SEED, MAX_SEEDS, Comparison, with_contenders
+from engine.comparisons.contenders import Contender, Sweep, listed_values
 from engine.comparisons.file import READY_MADE, open_comparison, ready_made
 from engine.comparisons.results import Results, Summary
 from engine.comparisons.scores import MEASURES
@@ -30,6 +31,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--first-seed", type=whole_number(0, MAX_SEED), metavar="N", help=tr("the first of them"))
     parser.add_argument("--measure", choices=list(MEASURES), help=tr("what to measure"))
     parser.add_argument("--sweep", type=assignment, metavar="KEY=A,B,...", help=tr("sweep a setting over these values"))
+    parser.add_argument(
+        "--rule", action="append", default=[], metavar="RULE.py", help=tr("let your own update rule take part")
+    )
     limits = parser.add_mutually_exclusive_group()
     for axis, label in AXES.items():
         meaning = tr("run for this many {unit}", unit=tr(label))
@@ -55,8 +59,11 @@ def execute(arguments: argparse.Namespace) -> int:
 
 def _asked_for(arguments: argparse.Namespace) -> Comparison:
     name = arguments.file
+    rules = [pick_rule(file).name for file in arguments.rule]
     is_path = os.path.lexists(name) or Path(name).suffix or Path(name).name != name
     comparison = open_comparison(name) if is_path else ready_made(name)
+    if added := [Contender(rule) for rule in rules if all(each.algorithm != rule for each in comparison.contenders)]:
+        comparison = with_contenders(comparison, [*comparison.contenders, *added], comparison.sweep)
     changes = {key: value for key in ("seeds", "first_seed", "measure") if (value := vars(arguments)[key]) is not None}
     for axis in AXES:
         if length := vars(arguments)[axis]:

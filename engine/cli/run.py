@@ -51,7 +51,7 @@ def execute(arguments: argparse.Namespace) -> int:
         advance_as_asked(run, arguments)
         return run, Result.of_run(run, stopped_by_count=asked_unit(arguments) is not None)
 
-    (run, result), seconds = timed(work, mdp, rehearse)
+    (run, result), seconds = timed(work, mdp, (lambda _: None) if opened.playback else rehearse)
     if isinstance(run, RecordedRun):
         _write_transitions(run, arguments)
     counts: dict[str, int] = {unit: run.count(unit) for unit in COUNTS if unit in algorithm.step_sizes}

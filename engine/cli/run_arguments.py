@@ -8,6 +8,7 @@ from engine.algorithms.catalogue import find
 from engine.algorithms.core.algorithm import Algorithm
 from engine.algorithms.core.records import NEVER, Unit
 from engine.algorithms.core.settings import Settings, resolve, with_defaults
+from engine.algorithms.own.picking import is_rule_file, pick_rule
 from engine.cli.parser import assignment, whole_number
 from engine.cli.watching import progress
 from engine.cli.world_argument import holding
@@ -28,7 +29,9 @@ _MOST = 10**15
 
 
 def add_run_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--algorithm", metavar="NAME", help=tr("may be left out if the file has a saved run"))
+    parser.add_argument(
+        "--algorithm", metavar="NAME", help=tr("or your own RULE.py; may be left out if the file has a saved run")
+    )
     limits = parser.add_mutually_exclusive_group()
     for unit, meaning in COUNTS.items():
         limits.add_argument(f"--{unit}", type=whole_number(0, _MOST), metavar="N", help=tr(meaning))
@@ -45,7 +48,7 @@ def add_run_arguments(parser: argparse.ArgumentParser) -> None:
 def chosen_run(arguments: argparse.Namespace, saved: SavedRun | None) -> tuple[Algorithm[Any], Settings, int]:
     """What the arguments leave open comes from the file's saved run, if that is of the same algorithm."""
     if arguments.algorithm is not None:
-        algorithm = find(arguments.algorithm)
+        algorithm = (pick_rule if is_rule_file(arguments.algorithm) else find)(arguments.algorithm)
     elif saved:
         with reading(arguments.file):
             algorithm = find(saved.algorithm)
@@ -61,7 +64,7 @@ def chosen_run(arguments: argparse.Namespace, saved: SavedRun | None) -> tuple[A
 def chosen_table(arguments: argparse.Namespace, saved: SavedRun | None, mdp: CompiledWorld) -> StartingTable | None:
     if arguments.start:
         return read_starting_table(arguments.start, mdp, holding(arguments, mdp.world))
-    is_saved_run = saved and (arguments.algorithm is None or find(arguments.algorithm).name == saved.algorithm)
+    is_saved_run = saved and (arguments.algorithm is None or arguments.algorithm == saved.algorithm)
     return saved.table if saved and is_saved_run else None
 
 

@@ -96,7 +96,7 @@ class _Work:
         try:
             run = Run(
                 self._mdps[index],
-                entrant.algorithm.name,
+                entrant.algorithm,
                 entrant.settings,
                 comparison.seed_list[seed],
                 self._checkpoint,

@@ -1,6 +1,7 @@
 """The shipped worlds. Each is an ordinary world file in resources/examples, and its name's first word is its source."""
 
 import json
+import os
 import re
 from dataclasses import dataclass, replace
 from functools import cache
@@ -12,6 +13,7 @@ from engine.files.diagnosis import shown
 from engine.files.opened import Opened
 from engine.files.opening import open_file
 from engine.language import later, tr
+from engine.world.world import World
 from resources import RESOURCES
 
 # By the first word of the file's name, in the order of the menu.
@@ -65,3 +67,9 @@ def example(key: str) -> Opened:
         raise InputError(tr("unknown example {key}; {hint}", key=shown(key), hint=did_you_mean(key, list(paths))))
     opened = open_file(paths[key])
     return replace(opened, world=replace(opened.world, name=tr(opened.world.name), notes=tr(opened.world.notes)))
+
+
+def named_world(name: Path | str) -> World:
+    """A file's, or else an example's."""
+    is_path = isinstance(name, Path) or os.path.lexists(name) or re.search(r"[/\\]|\.[a-z]{3,4}$", name, re.IGNORECASE)
+    return (open_file(name) if is_path else example(str(name))).world

@@ -114,8 +114,8 @@ def _is_goal(env: Any, table: _Table, arrivals: Mask, states: int) -> Mask:
     return np.bincount(table.next, arrivals & (table.reward > 0), states) > 0
 
 
-def _gym_table(env: Any) -> tuple[_Table, Mask, Mask]:
-    """With whether each outcome is terminated, and A(s)."""
+def listed_outcomes(env: Any) -> Floats:
+    """The rows are the state, action, probability, next state, reward and terminated of each outcome in `P`."""
 
     def numbered(rows: Any) -> Any:
         return rows.items() if isinstance(rows, Mapping) else enumerate(rows)
@@ -124,12 +124,17 @@ def _gym_table(env: Any) -> tuple[_Table, Mask, Mask]:
         raise InputError(tr("{name} has no table P, so its MDP is not known", name=type(env).__name__))
     try:
         listed = [(s, a, *each[:4]) for s, row in numbered(env.P) for a, outcomes in numbered(row) for each in outcomes]
-        state, action, probability, following, reward, terminated = np.array(listed, np.float64).T
+        return np.array(listed, np.float64).reshape(len(listed) or 1, 6).T
     except TypeError, ValueError:
         fail(
             "P",
             tr("P[s][a] must list (probability, next state, reward, terminated), with states and actions as numbers"),
         )
+
+
+def _gym_table(env: Any) -> tuple[_Table, Mask, Mask]:
+    """With whether each outcome is terminated, and A(s)."""
+    state, action, probability, following, reward, terminated = listed_outcomes(env)
     for numbers, count in ((state, len(env.P)), (following, len(env.P)), (action, MAX_ACTIONS)):
         if (wrong := ~np.isin(numbers, np.arange(count))).any():
             cause = tr("{value:g} is not a whole number from 0 to {most}", value=numbers[wrong][0], most=count - 1)
@@ -138,6 +143,12 @@ def _gym_table(env: Any) -> tuple[_Table, Mask, Mask]:
     allowed = np.zeros((len(env.P), table.action.max() + 1), bool)
     allowed[table.state, table.action] = True
     return table, terminated != 0, allowed
+
+
+def check_gamma(gamma: float) -> float:
+    if not (isinstance(gamma, int | float | np.number) and 0 <= float(gamma) <= 1):
+        fail("gamma", tr("{value} is outside {least:g} to {most:g}", value=gamma, least=0, most=1))
+    return float(gamma)
 
 
 def _near_square(states: int) -> Shape:
@@ -157,8 +168,7 @@ def _world(
     absorbs: Mask | None = None,
 ) -> World:
     states, count = allowed.shape
-    if not (isinstance(gamma, int | float | np.number) and 0 <= float(gamma) <= 1):
-        fail("gamma", tr("{value} is outside {least:g} to {most:g}", value=gamma, least=0, most=1))
+    gamma = check_gamma(gamma)
     if shape is not None and np.shape(shape) != (2,):
         fail("shape", tr("expected {expected}, found {found}", expected=tr("a list of {count}", count=2), found=shape))
     rows, columns = map(int, _near_square(states) if shape is None else shape)
@@ -200,7 +210,7 @@ def _world(
         narrowed.flat[narrow] = np.take(codes, which)
     return World(
         cells,
-        float(gamma),
+        gamma,
         Rules(actions, goal_ends=bool(absorbs.any()) or not (kinds == Cell.GOAL).any()),
         Rewards(goal=0.0, forbidden=0.0, hole=0.0),
         layers={"actions": narrowed} if len(narrow) else {},

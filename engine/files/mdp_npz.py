@@ -10,6 +10,7 @@ import numpy as np
 
 from engine.arrays import Array, Ints, as_flags
 from engine.errors import InputError
+from engine.files import recording_file
 from engine.files.foreign import world_of_npz
 from engine.files.layout import MDP_FORMAT, MDP_VERSION
 from engine.files.mdp_json import MAX_EXPORT_BYTES, close, mismatch
@@ -86,7 +87,7 @@ def write_npz(table: Transitions, file: BinaryIO, checkpoint: Callable[[float], 
                     np.save(member, np.asarray(array), allow_pickle=False)
 
 
-def open_npz(file: BinaryIO, checkpoint: Callable[[float], None]) -> Opened:
+def open_npz(file: BinaryIO, name: str, checkpoint: Callable[[float], None]) -> Opened:
     try:
         with np.load(file, allow_pickle=False) as arrays:
             size = sum(member.file_size for member in arrays.zip.infolist())
@@ -95,12 +96,14 @@ def open_npz(file: BinaryIO, checkpoint: Callable[[float], None]) -> Opened:
                 check_size(size, MAX_FILE_BYTES)
                 return Opened(world_of_npz(arrays), is_world_file=False)
             check_size(arrays.zip.getinfo("world.npy").file_size, MAX_FILE_BYTES)
+            if arrays["format"].item() == recording_file.FORMAT:
+                return recording_file.open_recording(arrays, name)
             check_format({key: arrays[key].item() for key in ("format", "version")}, {MDP_FORMAT: MDP_VERSION})
             world = world_from_data(parse_json(arrays["world"].item()), "world").world
-            for name, expected in _arrays(Transitions(compile_world(world)), checkpoint):
-                found = arrays[name]
+            for key, expected in _arrays(Transitions(compile_world(world)), checkpoint):
+                found = arrays[key]
                 if not (np.array_equal(found, expected) or (found.dtype.kind == "f" and close(found, expected))):
-                    mismatch(name)
+                    mismatch(key)
     except InputError:
         raise
     except _DAMAGE as error:

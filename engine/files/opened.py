@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import numpy as np
 from msgspec import Meta, Struct, to_builtins
 
+from engine.algorithms.own.playback import Playback
 from engine.runs.run import StartingTable
 from engine.world.world import World
 
@@ -29,3 +30,4 @@ class Opened:
     run: SavedRun | None = None
     # False for an export or a text map, which Save must not overwrite with a world file.
     is_world_file: bool = True
+    playback: Playback | None = None  # of a recording; `run` names it

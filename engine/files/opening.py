@@ -50,7 +50,7 @@ def open_file(
         beginning = file.read(min(size, READ_SIZE))
         file.seek(0)
         if beginning.startswith(_ZIP_MARK):
-            return open_npz(file, checkpoint)
+            return open_npz(file, path.name, checkpoint)
         text = as_text(beginning)
         if MDP_FORMAT not in text and not P_KEY.search(text):
             check_size(size)

@@ -11,7 +11,7 @@ from typing import Any
 import chardet
 import msgspec
 
-from engine.errors import InputError
+from engine.errors import CodeError, InputError
 from engine.files.atomic import cause_of
 from engine.files.diagnosis import Flaw, respelled, shown, within
 from engine.language import later, tr
@@ -39,6 +39,8 @@ def reading(path: Path | str) -> Iterator[None]:
         yield
     except OSError as error:
         raise InputError(tr("{path}: cannot be read: {cause}", path=path, cause=cause_of(error))) from error
+    except CodeError:
+        raise
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
 

@@ -8,8 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
+from engine.arrays import Mask
 from engine.errors import InputError
 from engine.exact.iteration import Checkpoint
+from engine.exact.judging import Earnings, earnings, visited
 from engine.files.reading import file_bytes, reading
 from engine.homework.answer import KINDS, Submission
 from engine.homework.choosing import Choice, choose, values_or_policy
@@ -22,7 +24,7 @@ from engine.homework.sheet import among_all, sheet_of
 from engine.homework.sources import text_of
 from engine.homework.verdict import Greedy, Marked, Verdict
 from engine.language import tr
-from engine.mdp.bellman import best_actions
+from engine.mdp.bellman import action_values, best_actions
 from engine.mdp.compiled import CompiledWorld
 from engine.world.rules import Position
 from engine.world.world import World
@@ -98,11 +100,22 @@ class Checker:
             ]
         if answer.transposed:
             mistakes.insert(0, tr("The table is transposed. It was compared with rows and columns exchanged."))
-        greedy, greedy_notes = self._greedy(answer) if answer.kind == "q" else (None, [])
-        notes = (*greedy_notes, *self._notes(answer, marks), *choice.sentences())
+        is_learned = self._question.learned
+        chosen = self._greedy_actions(answer)
+        earned = greedy = None
+        notes: tuple[str, ...] = ()
+        if answer.kind == "q" or is_learned:
+            earned = earnings(reference.mdp, chosen / chosen.sum(axis=1, keepdims=True), self._checkpoint)
+            greedy, notes = self._greedy(chosen[:-1], earned)
+        if is_learned:
+            assert earned
+            marks = marks._replace(wrong=self._costly(chosen) & (not earned.is_near_optimal))
+            mistakes = mistakes * (not earned.is_near_optimal)
+        notes += (*self._notes(answer, marks), *choice.sentences())
         if is_one_holding:
             notes += (_holding_sentence(self._question.taken),)
-        return Verdict(reference, answer, choice.table.line, marks, greedy, tuple(mistakes), notes, is_one_holding)
+        line = choice.table.line
+        return Verdict(reference, answer, line, marks, greedy, earned, tuple(mistakes), notes, is_one_holding)
 
     def check_file(self, path: Path | str) -> Marked:
         try:
@@ -114,33 +127,52 @@ class Checker:
 
     @cached_property
     def _optimum(self) -> Reference:
-        question = replace(self._question, kind=None, tolerance=None, taken=())
+        question = replace(self._question, kind=None, tolerance=None, taken=(), learned=False)
         reference = self._reference
         return reference if question == Question() else Reference(reference.mdp, Question(), self._checkpoint)
 
-    def _greedy(self, answer: Submission) -> tuple[Greedy, list[str]]:
+    def _greedy_actions(self, answer: Submission) -> Mask:
+        """With the MDP's rows. Where the table says nothing, all of A(s) tie."""
+        mdp = self._reference.mdp
+        table = self._reference.with_end(answer.table)
+        q = action_values(mdp.model, np.nan_to_num(table.ravel())) if answer.kind == "v" else table
+        chosen = (q > 0 if answer.kind == "policy" else best_actions(np.where(mdp.allowed, q, -np.inf))) & mdp.allowed
+        return chosen | (mdp.allowed & ~chosen.any(axis=1, keepdims=True))
+
+    def _costly(self, chosen: Mask) -> Mask:
+        """The states that the greedy policy comes to, and may leave by an action that is not a best one."""
+        mdp = self._reference.mdp
+        errs = (chosen[:-1] & ~acceptable_actions(self._optimum)).any(axis=1) & mdp.model.can_act[:-1]
+        return np.asarray(errs & visited(mdp.model, chosen)[:-1])[:, None]
+
+    def _greedy(self, greedy: Mask, earned: Earnings) -> tuple[Greedy, tuple[str, ...]]:
         sheet = self._reference.sheet
         choosing = (sheet.can_act & ~sheet.ends_episode).ravel()
-        greedy = best_actions(np.where(self._reference.mdp.allowed[:-1], answer.table, -np.inf))
         best = acceptable_actions(self._optimum)
-        if wrong := np.count_nonzero(choosing & ~(greedy & best).any(axis=1)):
-            return "not optimal", [
-                tr("Its greedy policy is not optimal: it errs in {count:,} of the cells.", count=wrong)
-            ]
-        if tied := np.count_nonzero(choosing & (greedy & ~best).any(axis=1)):
+        wrong = np.count_nonzero(choosing & ~(greedy & best).any(axis=1))
+        tied = np.count_nonzero(choosing & (greedy & ~best).any(axis=1))
+        if tied and earned.is_optimal:
+            sentence = tr(
+                "Off its route, where a learner seldom goes, it may err in {count:,} of the cells.", count=tied
+            )
+            return "optimal from the start", (sentence,)
+        if wrong:
+            sentence = tr("Its greedy action is not a best one in {count:,} of the cells.", count=wrong)
+            return "near-optimal" if earned.is_near_optimal else "not optimal", (sentence,)
+        if tied:
             sentence = tr(
                 "Its greedy policy is optimal only if ties are broken well: in {count:,} of the cells "
                 "a worse action ties with the best.",
                 count=tied,
             )
-            return "tied", [sentence]
+            return "tied", (sentence,)
         if stranded(greedy, self._optimum).any():
-            return "not optimal", [tr("Its greedy policy is not optimal: it leads round in a loop.")]
-        return "optimal", [tr("Its greedy policy is optimal.")]
+            return "not optimal", (tr("Its greedy policy is not optimal: it leads round in a loop."),)
+        return "optimal", (tr("Its greedy policy is optimal in every cell."),)
 
     def _notes(self, answer: Submission, marks: Marks) -> Iterator[str]:
         exact = self._reference.exact
-        if marks.unsettled and not marks.wrong.any():
+        if marks.unsettled and not (marks.wrong.any() or self._question.learned):
             yield tr("The small differences are what an ordinary stopping threshold leaves.")
         by_digits = answer.kind != "policy" and self._question.tolerance is None
         if by_digits and marks.wrong.any() and (marks.errors <= 1.05 * answer.rounding).all():

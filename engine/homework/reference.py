@@ -39,10 +39,17 @@ class Question:
     epsilon: float = 0.0
     tolerance: float | None = None  # None: by the digits given, and an ordinary stopping threshold
     taken: tuple[Position, ...] = ()  # by the states of a table that has the map's shape
+    learned: bool = False  # It is right if its greedy policy is near-optimal.
 
     def __post_init__(self) -> None:
         if self.in_place and self.sweeps is None:
             raise InputError(tr("in-place sweeps need a number of sweeps"))
+        if self.learned and not self.is_optimum:
+            raise InputError(tr("a learned table is judged by its greedy policy, and only against the optimum"))
+
+    @property
+    def is_optimum(self) -> bool:
+        return not (self.painted or self.epsilon) and self.sweeps is None
 
     @property
     def subject(self) -> str:

@@ -6,6 +6,7 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.errors import InputError
+from engine.files.by_state import by_rows
 from engine.files.reading import reading
 from engine.homework.checker import answer_text, chosen_table
 from engine.homework.reference import Question, Reference
@@ -35,20 +36,10 @@ def read_starting_table(path: Path | str, mdp: CompiledWorld, held: int = 0) -> 
 
 
 def table_of_array(array: Floats, mdp: CompiledWorld) -> StartingTable:
-    """A grid, which holds for every holding, or a row for each state of the export."""
-    actions = mdp.model.actions
-    shapes = [mdp.world.shape, (*mdp.world.shape, actions), (len(mdp.states),), (len(mdp.states), actions)]
-    if array.shape not in shapes:
-        wanted = " / ".join(map(str, shapes))
-        raise InputError(
-            "start: " + tr("its shape is {found}, and it must be {wanted}", found=array.shape, wanted=wanted)
-        )
-    if array.shape in shapes[:2]:
-        return starting_table(mdp.space.by_state(array.reshape(*mdp.world.shape, -1), at_end=0.0)[:-1])
-    rows = array.reshape(len(array), -1)
-    table = np.full((mdp.rows, rows.shape[1]), np.nan)
-    table[mdp.states] = rows
-    return starting_table(table[:-1])
+    """A grid, which holds for every holding, or a row for each state."""
+    is_q = array.ndim > 1 and array.shape != mdp.world.shape
+    otherwise = np.full((mdp.rows, mdp.model.actions) if is_q else mdp.rows, np.nan)
+    return starting_table(by_rows(array, mdp, "start", otherwise).reshape(mdp.rows, -1)[:-1])
 
 
 def starting_table(table: Floats) -> StartingTable:

@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from engine.arrays import Mask
+from engine.exact.judging import Earnings
 from engine.files.atomic import atomic_write
 from engine.files.tables import Kind, as_cell_text, csv_text
 from engine.homework.answer import Submission
@@ -20,7 +21,7 @@ from engine.world.rules import Action, Position, symbols
 from engine.world.world import World
 
 # "tied": optimal only if the table's ties are broken the right way.
-Greedy = Literal["optimal", "tied", "not optimal"]
+Greedy = Literal["optimal", "optimal from the start", "near-optimal", "tied", "not optimal"]
 
 _RIGHT = {
     "v": later("Right: the values match {subject}."),
@@ -49,7 +50,8 @@ class Verdict:
     answer: Submission
     line: int  # where its table begins
     marks: Marks
-    greedy: Greedy | None  # of a table of Q
+    greedy: Greedy | None  # these two of a table of Q, or of one that was learned
+    earnings: Earnings | None
     mistakes: tuple[str, ...]
     notes: tuple[str, ...]
     is_one_holding: bool = False  # The answer gave no others.
@@ -78,6 +80,8 @@ class Verdict:
 
     @property
     def is_right(self) -> bool:
+        if self.earnings and self.reference.question.learned:
+            return self.earnings.is_near_optimal and not self.answer.transposed
         return not (self.marks.wrong.any() or self.answer.transposed)
 
     @property
@@ -96,6 +100,18 @@ class Verdict:
 
     @property
     def headline(self) -> str:
+        return " ".join([self.earnings.sentence, self._judgement] if self.earnings else [self._judgement])
+
+    @property
+    def _judgement(self) -> str:
+        question = self.reference.question
+        if question.learned:
+            return tr("Right, for a learned table.") if self.is_right else tr("Not right: it is not near-optimal.")
+        if self.earnings and self.earnings.is_near_optimal and question.is_optimum and self.marks.wrong.any():
+            words = tr(
+                "That is right for a learned table, but its numbers are not exact in {wrong:,} of {cells:,} cells."
+            )
+            return words.format(wrong=self.wrong_count, cells=self.cells)
         if self.is_right:
             return tr(_RIGHT[self.kind], subject=self.reference.question.subject)
         if not self.marks.wrong.any():
@@ -106,6 +122,8 @@ class Verdict:
         """`where` names the worst cell: the window and the command line count differently."""
         error = self.largest_error
         allowed = self.marks.allowed
+        if self.reference.question.learned:
+            return ""
         if error == np.inf:
             return tr("The entry at {where} is missing, or infinitely far off.", where=where)
         if self.kind == "policy":

@@ -6,8 +6,9 @@ without reference counting, so it cannot allocate arrays: callers pass them in.
 
 import inspect
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import cached_property, update_wrapper
+from itertools import chain
 from typing import Any, cast
 
 import numpy as np
@@ -30,26 +31,36 @@ class Kernel:
         return self.runnable(*arguments)
 
 
+class Guarded(Kernel):
+    """The user's own function, for kernels to call. It may allocate arrays, and its indices are checked."""
+
+    def __call__(self, *arguments: Any) -> Any:
+        return self.function(*arguments)
+
+
 def kernel[F: Callable[..., Any]](function: F) -> F:
     """It takes positional arguments only. Another kernel calls it without inlining it."""
     return cast(F, Kernel(function))
 
 
 class ArgumentsFor:
-    """Picks a function's arguments by their names, from the fields of two named tuples. Kernels can call it."""
+    """Picks a function's arguments by name, from the fields of two named tuples and a record. Kernels can call it."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self.names = tuple(inspect.signature(function).parameters)
 
-    def __call__(self, first: Any, second: Any) -> tuple[Any, ...]:
-        check_names(self.names, (*first._fields, *second._fields))
-        return tuple(getattr(first if name in first._fields else second, name) for name in self.names)
+    def __call__(self, first: Any, second: Any, record: Any) -> tuple[Any, ...]:
+        sources = sources_of(self.names, first._fields, second._fields, record.dtype.names)
+        return tuple(getattr((first, second, record)[source], name) for source, name in sources)
 
     def __repr__(self) -> str:
         return f"ArgumentsFor{self.names}"
 
 
-def check_names(asked: tuple[str, ...], offered: tuple[str, ...]) -> None:
-    for name in asked:
-        if name not in offered:
-            raise TypeError(f"a rule asks for the argument {name}, and can have only these: {', '.join(offered)}")
+def sources_of(names: tuple[str, ...], *offered: Collection[str]) -> list[tuple[int, str]]:
+    """Each name, after the place of the first offer that has it."""
+    for name in names:
+        if not any(name in each for each in offered):
+            known = ", ".join(chain(*offered))
+            raise TypeError(f"a rule asks for the argument {name}, and can have only these: {known}")
+    return [(next(place for place, each in enumerate(offered) if name in each), name) for name in names]

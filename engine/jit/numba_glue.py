@@ -7,7 +7,7 @@ import hashlib
 import sys
 import warnings
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from types import CellType, FunctionType, ModuleType
 from typing import Any
 
@@ -22,9 +22,11 @@ from numba.extending import intrinsic
 
 from engine.jit import store
 from engine.jit.fingerprint import fingerprint, is_built_into_numba, names_in, used
-from engine.jit.kernels import ArgumentsFor, Kernel, check_names
+from engine.jit.kernels import ArgumentsFor, Guarded, Kernel, sources_of
 
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+
+_GUARDED = _OPTIONS | {"_nrt": True, "boundscheck": True}
 
 # numba warns when a function is reused for a record that has extra fields at its end, which is safe.
 warnings.filterwarnings("ignore", ".*Record", numba.NumbaExperimentalFeatureWarning)
@@ -51,58 +53,70 @@ def _unlinked_copy(function: FunctionType) -> FunctionType:
     return FunctionType(function.__code__, {"__name__": __name__}, None, function.__defaults__, cells)
 
 
-def _link(function: FunctionType, copy: FunctionType, digest: str) -> None:
+def _link(function: FunctionType, copy: FunctionType, digest: str, is_guarded: bool) -> None:
     # Machine code is linked by name, and closures of one function share theirs.
     copy.__qualname__ = f"{function.__name__}_{digest[:16]}"
     names = names_in(function.__code__)
-    copy.__globals__.update({name: _compiled(each, names) for name, each in used(function.__globals__, names).items()})
+    compiled = partial(_compiled, names=names, is_guarded=is_guarded)
+    copy.__globals__.update({name: compiled(each) for name, each in used(function.__globals__, names).items()})
     for cell, original in zip(copy.__closure__ or (), function.__closure__ or (), strict=True):
-        cell.cell_contents = _compiled(original.cell_contents, names)
+        cell.cell_contents = compiled(original.cell_contents)
 
 
-def _compiled(thing: Any, names: tuple[str, ...], modules: tuple[ModuleType, ...] = ()) -> Any:
+def _compiled(thing: Any, names: tuple[str, ...], is_guarded: bool, modules: tuple[ModuleType, ...] = ()) -> Any:
     """What stands for it in compiled code, which uses those `names`."""
     match thing:
         case FunctionType() | ModuleType() if is_built_into_numba(thing) or thing in modules:
             return thing
         case Kernel() | FunctionType():
-            return _compiled_function(thing)
+            return _compiled_function(thing, is_guarded)
         case ModuleType():
             module = ModuleType(thing.__name__)
             for name, each in used(vars(thing), names).items():
-                setattr(module, name, _compiled(each, names, (*modules, thing)))
+                setattr(module, name, _compiled(each, names, is_guarded, (*modules, thing)))
             return module
         case ArgumentsFor():
             return _picking(thing.names)
     return thing
 
 
-def _compiled_function(thing: Any) -> Any:
-    digest = fingerprint(thing)
+def _compiled_function(thing: Any, is_guarded: bool) -> Any:
+    if isinstance(thing, Guarded):
+        thing, is_guarded = thing.function, True
+    digest = "g" * is_guarded + fingerprint(thing)
     if digest not in _called and isinstance(thing, Kernel):
         _called[digest] = dispatcher(thing.function)
     elif digest not in _called:
         copy = _unlinked_copy(thing)
-        _called[digest] = numba.njit(copy, **_OPTIONS, forceinline=True, no_cpython_wrapper=True)
-        _link(thing, copy, digest)
+        _called[digest] = numba.njit(
+            copy, **_GUARDED if is_guarded else _OPTIONS, forceinline=True, no_cpython_wrapper=True
+        )
+        _link(thing, copy, digest, is_guarded)
     return _called[digest]
 
 
 @cache
 def _picking(names: tuple[str, ...]) -> Any:
-    def typed(_: Any, first: Any, second: Any) -> Any:
-        check_names(names, (*first.fields, *second.fields))
-        sources = [0 if name in first.fields else 1 for name in names]
-        places = [
-            (source, (first, second)[source].fields.index(name)) for source, name in zip(sources, names, strict=True)
-        ]
-        picked = numba.types.Tuple([(first, second)[source][index] for source, index in places])
+    def typed(_: Any, first: Any, second: Any, record: Any) -> Any:
+        kinds = first, second, record
+        sources = sources_of(names, *(each.fields for each in kinds))
+        picked = numba.types.Tuple(
+            [
+                record.typeof(name) if source == 2 else kinds[source][kinds[source].fields.index(name)]
+                for source, name in sources
+            ]
+        )
 
         def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
-            values = [builder.extract_value(arguments[source], index) for source, index in places]
+            values = [
+                context.get_getattr(record, name)(context, builder, record, arguments[2], name)
+                if source == 2
+                else builder.extract_value(arguments[source], kinds[source].fields.index(name))
+                for source, name in sources
+            ]
             return impl_ret_borrowed(context, builder, picked, context.make_tuple(builder, picked, values))
 
-        return picked(first, second), generate
+        return picked(*kinds), generate
 
     return intrinsic(typed)
 
@@ -124,7 +138,7 @@ class _Cache(NullCache):  # type: ignore[misc]
         self._file_name = f"{self._function.__name__.strip('_')}-{hashlib.sha256(key.encode()).hexdigest()[:32]}.nbc"
         if stored := store.load(self._file_name):
             return CompileResult._rebuild(context, *serialize.loads(stored))
-        _link(self._function, self._copy, digest)
+        _link(self._function, self._copy, digest, is_guarded=False)
         return None
 
     def save_overload(self, signature: Any, result: Any) -> None:

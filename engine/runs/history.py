@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from engine.algorithms.core.algorithm import Algorithm
 from engine.algorithms.core.records import NEVER, Unit, Until
 from engine.algorithms.core.settings import Settings
 from engine.mdp.compiled import CompiledWorld
@@ -71,7 +72,7 @@ class RecordedRun(Run):
     def __init__(
         self,
         world: World | CompiledWorld,
-        algorithm: str,
+        algorithm: str | Algorithm[Any],
         settings: Mapping[str, object] | None = None,
         seed: int = 0,
         checkpoint: Callable[[], None] | None = None,

@@ -43,18 +43,19 @@ class Run:
     def __init__(
         self,
         world: World | CompiledWorld,
-        algorithm: str,
+        algorithm: str | Algorithm[Any],
         settings: Mapping[str, object] | None = None,
         seed: int = 0,
         checkpoint: Callable[[], None] | None = None,
         table: StartingTable | None = None,
     ) -> None:
-        self.algorithm: Algorithm[Any] = find(algorithm)
+        self.algorithm: Algorithm[Any] = find(algorithm) if isinstance(algorithm, str) else algorithm
         values = resolve(self.algorithm.settings, settings or {})
         if seed < 0:
             raise InputError(tr("seed: {seed} is negative", seed=seed))
         self.mdp = compile_world(world) if isinstance(world, World) else world
         self._checkpoint = checkpoint
+        self.table = table
         self._table = None if table is None else self._checked(table)
         self.task = self._task(self.mdp, values, seed)
         self.state = self.algorithm.start(self.task)

@@ -10,7 +10,7 @@ import numpy as np
 from engine.algorithms.core.algorithm import Algorithm, LastUpdate
 from engine.algorithms.core.records import Tick, Unit
 from engine.algorithms.core.settings import Settings
-from engine.algorithms.core.targets import OPTIMUM, Target, exact_tables
+from engine.algorithms.core.targets import OPTIMUM, GivenPolicy, Target, exact_tables
 from engine.arrays import Array, Floats, Ints, Mask
 from engine.language import tr
 from engine.mdp.bellman import best_actions, epsilon_greedy_policy
@@ -79,6 +79,7 @@ class Snapshot:
     paths: list[Ints] = field(default_factory=list)
     equation: Equation | None = None  # of the view's cell
     moment: Moment | None = None  # None for an exact answer
+    is_table: bool = False  # or for somebody's table
     _levels: dict[Heat, tuple[float, float] | None] = field(default_factory=dict, init=False, repr=False)
 
     @property
@@ -261,6 +262,28 @@ def snapshot_of_run(
     return _by_holding(snapshot, holdings)
 
 
+def snapshot_of_table(
+    mdp: CompiledWorld,
+    values: Floats,
+    q: Floats,
+    best: Mask,
+    caption: str,
+    view: View,
+    held: int,
+    exact: Floats,
+    policy: Floats | None,
+) -> Snapshot:
+    """Of tables that come from no run, with their errors from the `exact` values. `policy` weights the equation."""
+    cell = _selected(mdp, view, held)
+    with np.errstate(invalid="ignore"):
+        errors = values - np.where(np.isfinite(exact), exact, np.nan)
+    terms = None if cell is None else equation(mdp, values, cell, None if policy is None else policy[cell])
+    grids = mdp.space.grid(q, held), mdp.space.grid(best, held)
+    return Snapshot(
+        mdp, values, whole(mdp.world), *grids, caption, held=held, errors=errors, equation=terms, is_table=True
+    )
+
+
 def _target_of(view: View) -> Target:
     return Target("painted" if view.source == "painted-policy" else "optimal", view.epsilon)
 
@@ -268,13 +291,13 @@ def _target_of(view: View) -> Target:
 class Exact:
     """The optimum or the painted policy's values, as the view's `source` and `epsilon` say."""
 
-    def __init__(self, mdp: CompiledWorld, view: View, checkpoint: Any = None) -> None:
+    def __init__(self, mdp: CompiledWorld, view: View, checkpoint: Any = None, target: Target | None = None) -> None:
         self.mdp = mdp
-        self._target = target = _target_of(view)
+        self._target = target = target or _target_of(view)
         self.solution = target.solution(mdp, checkpoint)
         self.policy = None
         if target.kind == "painted":
-            self.policy = mdp.given_policy(target.epsilon)
+            self.policy = target.policy(mdp)
         elif target.epsilon:
             self.policy = epsilon_greedy_policy(mdp, self.solution.q, target.epsilon)
 
@@ -282,6 +305,8 @@ class Exact:
         return mdp is self.mdp and _target_of(view) == self._target
 
     def _caption(self, view: View) -> str:
+        if isinstance(self._target, GivenPolicy):
+            return tr("Exact values of your policy")
         if self._target.kind == "painted":
             if self._target.epsilon:
                 return tr("Exact values of the painted policy, at ε = {epsilon:.3g}", epsilon=self._target.epsilon)

@@ -9,6 +9,7 @@ import numpy as np
 
 from engine.algorithms.core.algorithm import Algorithm
 from engine.algorithms.core.records import MOVE, RECENT, Tick, Until, newest
+from engine.algorithms.own.playback import Playback
 from engine.arrays import Array, Ints
 from engine.errors import InputError
 from engine.language import tr
@@ -34,6 +35,8 @@ class Experience:
 
 
 def check_makes_moves(algorithm: Algorithm[Any]) -> None:
+    if isinstance(algorithm, Playback):
+        raise InputError(tr("transitions: a recording holds its own, in its array named moves"))
     if "steps" not in algorithm.counted_in:
         raise InputError(tr("transitions: {name} plans with the model, and makes no moves", name=algorithm.name))
 

@@ -4,6 +4,7 @@ import hashlib
 import multiprocessing
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache
 from importlib.metadata import version
 from multiprocessing.process import BaseProcess
@@ -12,6 +13,8 @@ from pathlib import Path
 import numpy as np
 
 from engine.algorithms.catalogue import CATALOGUE, OPENING_ALGORITHM
+from engine.algorithms.own.picking import pick_by_token
+from engine.errors import InputError
 from engine.jit import store
 from engine.mdp.compiler import compile_world
 from engine.runs.run import Run
@@ -36,7 +39,7 @@ def _edition() -> str:
 
 
 def _mark(name: str) -> str:
-    return f"warm-{name}-{_edition()}"
+    return f"warm-{hashlib.sha256(name.encode(errors='replace')).hexdigest()[:16]}-{_edition()}"
 
 
 def is_warm(name: str) -> bool:
@@ -53,13 +56,14 @@ def warm_up(names: Sequence[str] = EVERYTHING) -> None:
 
 def _warm_up_for_parent(names: Sequence[str], spare_folder: Path) -> None:
     store.share_spare_folder(spare_folder)
-    warm_up(names)
+    with suppress(InputError):  # A fault in the user's rule, which the parent will meet and report.
+        warm_up(names)
 
 
 def _use(name: str) -> None:
     world = World(cells_from_letters(["S.X", ".#.", "H.G"]), rules=Rules(slip=0.2), rewards=Rewards(floor=-0.04))
     if name != EXACT:
-        run = Run(world, name)
+        run = Run(world, name if name in CATALOGUE else pick_by_token(name).name)
         run.advance(run.algorithm.axis, 2)
         snapshot_of_run(run, View(cell=(0, 0)), thorough=False)
         return

@@ -9,6 +9,7 @@ from itertools import accumulate
 import numpy as np
 
 from engine.arrays import Array, Floats, Mask, frozen
+from engine.drawing import drawing
 from engine.world.fences import both_sides, named_sides
 from engine.world.items import Items, check_item_count
 from engine.world.layers import Layer, action_bits, bits_of
@@ -55,6 +56,10 @@ class World:
     def __post_init__(self) -> None:
         for grid in (self.cells, *self.layers.values()):
             frozen(grid)
+
+    def _repr_png_(self) -> bytes:
+        """For Jupyter."""
+        return bytes(drawing().Picture.of_world(self))
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, World) and (self.name, self.notes) == (other.name, other.notes) and self.acts_as(other)

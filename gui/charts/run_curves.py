@@ -9,7 +9,6 @@ import numpy as np
 
 from engine.algorithms.core.algorithm import Algorithm
 from engine.algorithms.core.records import Unit
-from engine.algorithms.core.targets import PAINTED_POLICY
 from engine.arrays import Array
 from engine.language import later, tr
 from engine.runs.curves import Series
@@ -65,7 +64,7 @@ def drawn_curve(curve: Curve, series: Series, moment: Moment, theme: Theme) -> D
         tip = tr("How many cells changed their actions since the point before.")
         return Drawn([Line(x, points["changes"], third)], axis, tip=tip)
     if curve == "greedy-value":
-        predicts = moment.algorithm.aim == PAINTED_POLICY
+        predicts = moment.algorithm.predicts
         exact = Line(x, points["optimum"], theme.text, tr("exact") if predicts else "v*", 1.2, is_dashed=True)
         if predicts:
             return Drawn([Line(x, points["estimate"], third, tr("estimate")), exact], axis)

@@ -19,7 +19,7 @@ def values_text(snapshot: Snapshot, heat: Heat) -> str:
         return tr("Visits to each cell")
     if heat == "error" and snapshot.moment and snapshot.errors is not None:
         return tr("Errors against {target}", target=tr(snapshot.moment.target_label))
-    return snapshot.caption
+    return tr("The answer's errors") if heat == "error" and snapshot.is_table else snapshot.caption
 
 
 def settings_note(moment: Moment) -> str:

@@ -32,7 +32,7 @@ class Figure:
 
 def save_figure(figure: Figure, path: Path, side: int | None = None) -> None:
     """The suffix chooses the format. `side` enlarges or shrinks it, so that its longer side has that many pixels."""
-    encoders = {".png": _png, ".svg": _svg, ".pdf": _pdf}
+    encoders = {".png": png_of, ".svg": _svg, ".pdf": _pdf}
     check_suffix(path, *encoders)
     with atomic_write(path) as file:
         file.write(encoders[path.suffix.lower()](figure, side))
@@ -69,7 +69,7 @@ def _paint(figure: Figure, device: QPaintDevice, zoom: float, size: QSizeF) -> N
         figure.draw(painter, QRectF(QPointF(), size))
 
 
-def _png(figure: Figure, side: int | None) -> bytes:
+def png_of(figure: Figure, side: int | None) -> bytes:
     buffer = QBuffer()
     QImageWriter(buffer, b"png").write(image_of(figure, side))
     return bytes(buffer.data().data())

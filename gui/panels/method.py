@@ -1,15 +1,16 @@
 """Choosing the algorithm, and its settings."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import groupby
 from typing import Any
 
 from PySide6.QtGui import QStandardItemModel
 from PySide6.QtWidgets import QWidget
 
-from engine.algorithms.catalogue import CATALOGUE
+from engine.algorithms.catalogue import CATALOGUE, find
 from engine.algorithms.core.algorithm import Algorithm
 from engine.algorithms.core.settings import Settings, Value, resolve
+from engine.algorithms.own.picking import picked_rules
 from engine.language import tr
 from gui.state.studio import Studio
 from gui.widgets.controls import Choice, NumberField
@@ -21,19 +22,25 @@ MAX_SEED = 2**32 - 1
 
 
 def algorithm_choice() -> Choice:
-    """Grouped in the book's order."""
+    choice = Choice(tr("Algorithm"), {})
+    list_algorithms(choice, picked_rules())
+    return choice
+
+
+def list_algorithms(choice: Choice, own: Sequence[Algorithm[Any]]) -> None:
+    """The user's own, and then ours, grouped in the book's order."""
     options: dict[str, str] = {}
-    for group, members in groupby(CATALOGUE.values(), lambda algorithm: algorithm.group):
+    groups = []
+    for group, members in groupby((*own, *CATALOGUE.values()), lambda algorithm: algorithm.group):
+        groups.append(len(options))
         options |= {group: tr(group), **{algorithm.name: "  " + tr(algorithm.title) for algorithm in members}}
-    choice = Choice(tr("Algorithm"), options)
+    choice.set_options(options)
     choice.setMaxVisibleItems(len(options))
     model = choice.model()
     assert isinstance(model, QStandardItemModel)
-    for index, key in enumerate(options):
-        if key not in CATALOGUE:
-            model.item(index).setEnabled(False)
-            model.item(index).setFont(font_of(12, bold=True))
-    return choice
+    for index in groups:
+        model.item(index).setEnabled(False)
+        model.item(index).setFont(font_of(12, bold=True))
 
 
 def _presets(algorithm: Algorithm[Any]) -> Mapping[str, Settings]:
@@ -86,6 +93,7 @@ class Method(QWidget):
         old.blockSignals(True)
         old.hide()
         old.deleteLater()
+        self.form.setVisible(bool(algorithm.settings))
         self._summary.setText(tr(algorithm.summary))
         self._algorithm = algorithm
 
@@ -126,6 +134,7 @@ class MethodHeader(QWidget):
         layout = column(self, spacing=3)
         layout.addWidget(self.algorithm)
         layout.addWidget(self.preset)
+        self._own: list[Algorithm[Any]] = []
         self._shown: tuple[object, ...] = ()
         for signal in (studio.runner.chosen, studio.runner.reported):
             signal.connect(self._refresh)
@@ -134,6 +143,10 @@ class MethodHeader(QWidget):
     def _refresh(self) -> None:
         algorithm = self._studio.runner.algorithm
         settings, _ = self._studio.session.run_settings()
+        own = [*filter(None, [self._studio.session.document.playback]), *picked_rules()]
+        if own != self._own:
+            self._own, self._shown = own, ()
+            list_algorithms(self.algorithm, own)
         if (algorithm, settings) != self._shown:
             self._shown = algorithm, settings
             self.algorithm.show_value(algorithm.name)
@@ -142,7 +155,7 @@ class MethodHeader(QWidget):
 
     def _on_algorithm(self, name: str) -> None:
         studio = self._studio
-        new = CATALOGUE[name]
+        new = find(name)
         old = studio.runner.algorithm
         settings, _ = studio.session.run_settings()
         kept = studio.session.document.own_settings

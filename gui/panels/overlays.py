@@ -69,6 +69,7 @@ class Overlays(QWidget):
             for each in options:
                 group.addAction(each)
         self.holding = HoldingButton(studio.display.set_view)
+        self._shows_table = False
         self._lay_out()
         for signal in (studio.session.shown, studio.session.world_changed, studio.display.view_changed):
             signal.connect(self._show_holding)
@@ -101,6 +102,9 @@ class Overlays(QWidget):
 
     def _show_holding(self) -> None:
         session = self._studio.session
+        if (shows_table := bool(session.snapshot and session.snapshot.is_table)) != self._shows_table:
+            self._shows_table = shows_table
+            self._refresh()
         self.holding.show_holding(session.world, self._studio.display.view, session.snapshot)
 
     def add_switches(self, menu: QMenu) -> None:
@@ -122,7 +126,7 @@ class Overlays(QWidget):
     def _refresh(self) -> None:
         view = self._studio.display.view
         shows_run = view.source == "run"
-        self.heats["error"].setEnabled(shows_run)
+        self.heats["error"].setEnabled(shows_run or self._shows_table)
         self.heats["visits"].setEnabled(shows_run and "visits" in self._studio.runner.algorithm.overlays)
         self.source.show_value(view.source)
         self.live.setChecked(view.source == "optimum")

@@ -60,6 +60,7 @@ class Side(QWidget):
             panel: action(window, tr(title), partial(studio.display.set_view, panel=panel), f"Ctrl+{key}")
             for key, (panel, title) in enumerate((_TABS | _THEORY).items(), 1)
         }
+        self.tabs["check"] = action(window, tr("Check"), partial(studio.display.set_view, panel="check"))
         group = QActionGroup(self)
         for each in self.tabs.values():
             each.setCheckable(True)
@@ -69,7 +70,9 @@ class Side(QWidget):
         self._theory.menu().addActions([self.tabs[panel] for panel in _THEORY])
         self._stack = QStackedWidget()
         self._tab_row = QWidget()
-        buttons = [*(button_for(self.tabs[panel]) for panel in _TABS), self._theory]
+        panels: tuple[Panel, ...] = (*_TABS, "check")
+        self._buttons = {panel: button_for(self.tabs[panel]) for panel in panels}
+        buttons = [*self._buttons.values(), self._theory]
         for button in buttons:
             button.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
             button.setMinimumHeight(26)
@@ -82,6 +85,8 @@ class Side(QWidget):
         studio.display.view_changed.connect(self.show_panel)
         studio.session.world_changed.connect(self._show_rules)
         studio.display.presenting_changed.connect(self._present)
+        studio.session.opened.connect(self._offer_check)
+        self._offer_check()
         self._show_rules()
         self._present()
 
@@ -105,6 +110,13 @@ class Side(QWidget):
         self._stack.setCurrentWidget(self._areas[panel])
         self.tabs[panel].setChecked(True)
         self._theory.setChecked(panel in _THEORY)
+
+    def _offer_check(self) -> None:
+        """A recording cannot be driven, and only a recording can be checked."""
+        has_recording = self._studio.session.document.playback is not None
+        self.tabs["check"].setVisible(has_recording)
+        self._buttons["check"].setVisible(has_recording)
+        self._buttons["drive"].setVisible(not has_recording)
 
     def _show_rules(self) -> None:
         # Chinese would otherwise break in the middle of a word.

@@ -10,6 +10,7 @@ from PySide6.QtCore import QLibraryInfo, QObject, Qt, QTimer, QTranslator
 from PySide6.QtGui import QPixmapCache
 from PySide6.QtWidgets import QApplication
 
+from engine.files.opened import Opened
 from engine.language import current_language, set_language
 from gui.features import recovery
 from gui.features.compare import feature as compare
@@ -17,6 +18,7 @@ from gui.features.explain import feature as explain
 from gui.features.figures import feature as figures
 from gui.features.homework import feature as homework
 from gui.features.lessons import feature as lessons
+from gui.features.own_code import feature as own_code
 from gui.shell.faults import Faults
 from gui.shell.menus import fill_menus
 from gui.shell.presentation import Presentation
@@ -26,7 +28,7 @@ from gui.widgets.theme import THEMES, apply_theme, icon
 from gui.window.main_window import MainWindow
 
 FEATURES: tuple[Callable[[MainWindow], None], ...] = tuple(
-    each.install for each in (explain, compare, homework, figures, lessons, recovery)
+    each.install for each in (explain, compare, homework, own_code, figures, lessons, recovery)
 )
 _STAMP_CACHE_KILOBYTES = 64_000
 
@@ -78,7 +80,7 @@ def share_the_gil() -> None:
     sys.setswitchinterval(0.0005)
 
 
-def open_window(path: Path | None = None, keep_language: bool = False) -> int:
+def open_window(first: Path | Opened | None = None, keep_language: bool = False) -> int:
     """With `keep_language`, the present language overrides the remembered one."""
     qt = QApplication(sys.argv[:1])
     qt.setApplicationName("Gridworld Studio")
@@ -92,8 +94,10 @@ def open_window(path: Path | None = None, keep_language: bool = False) -> int:
     gc.freeze()
     application.window.fit_the_screen()
     application.studio.runner.worker.warming.compiles_ahead = True
-    if path:
-        QTimer.singleShot(0, lambda: application.window.files.open_path(path))
+    if isinstance(first, Path):
+        QTimer.singleShot(0, lambda: application.window.files.open_path(first))
+    elif first:
+        application.window.files.replace_with(first)
     try:
         return qt.exec()
     finally:

@@ -5,7 +5,9 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
+from engine.algorithms.catalogue import CATALOGUE
 from engine.algorithms.core.settings import Settings
+from engine.algorithms.own.playback import Playback
 from engine.files.opened import SavedRun
 from engine.language import tr
 from engine.world.patch import Patch
@@ -38,8 +40,12 @@ class Document(QObject):
     ended = Signal(bool)  # with whether it was cancelled, which restores `world` without `changed`
     marked = Signal()  # `is_modified` or `run` may be new
 
-    def __init__(self, world: World, path: Path | None = None, source: Path | None = None) -> None:
+    def __init__(
+        self, world: World, path: Path | None = None, source: Path | None = None, playback: Playback | None = None
+    ) -> None:
         super().__init__()
+        self.playback = playback  # of the recording that it came from
+        self.recorded_in = source if playback else None
         self.world = self.settled = world  # They differ during a drag.
         self.file = FileOnDisk.at(path)  # where Save writes
         self.source = source or path  # where it came from, which an export must not overwrite
@@ -95,6 +101,8 @@ class Document(QObject):
             self.ended.emit(is_cancelled)
 
     def set_run(self, run: SavedRun, is_on_disk: bool = False) -> None:
+        if run.algorithm not in CATALOGUE:  # A world's file never leads to the user's code.
+            return
         if is_on_disk:
             self._run_on_disk = run
         if run != self.run:

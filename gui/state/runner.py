@@ -168,7 +168,7 @@ class Runner(QObject):
 
     def _set_up(self, clears: bool = False) -> int:
         setup = Setup(self._run_number, self.world, self.algorithm.name, self.settings, self.seed, self.table)
-        needs = (self.algorithm.name, EXACT) if self.world.gamma == 1 else (self.algorithm.name,)
+        needs = self.algorithm.kernels + (EXACT,) * (self.world.gamma == 1)
         order = Order(lambda player: player.set_up(setup), "setup", interrupts=True, clears=clears, needs=needs)
         self._setup_serial = self._send(order)
         return self._setup_serial
@@ -200,8 +200,10 @@ class Runner(QObject):
         unit = self.unit
         self._transport(Order(lambda player: player.step_back(unit), waits=True))
 
-    def seek(self, unit: Unit, count: int) -> None:
-        self._transport(Order(lambda player: player.seek(unit, count), "seek", interrupts=True, clears=True))
+    def seek(self, unit: Unit, count: int, waits: bool = False) -> None:
+        """With `waits`, after the step or the finish under way."""
+        order = Order(lambda player: player.seek(unit, count), "seek", waits, interrupts=not waits, clears=not waits)
+        self._transport(order)
 
     def drive(self, action: int, learn: bool) -> None:
         self._transport(Order(lambda player: player.drive(action, learn), waits=True, needs=("td0",)))

@@ -62,7 +62,11 @@ class Session(QObject):
     def open(self, opened: Opened, path: Path | None = None) -> None:
         """Replaces the document without asking."""
         view = structs.replace(self._display.view, taken=None, side_by_side=False)
-        self._start(Document(opened.world, path if opened.is_world_file else None, path), opened.run, view)
+        if opened.playback or view.panel == "check":
+            view = structs.replace(view, source="run", panel="check" if opened.playback else "setup")
+        self._start(
+            Document(opened.world, path if opened.is_world_file else None, path, opened.playback), opened.run, view
+        )
 
     def borrow(self, opened: Opened, view: View) -> None:
         """Shows another world, keeping the user's own with its undo steps and its run until `give_back`."""
@@ -81,6 +85,8 @@ class Session(QObject):
             self.gave_back.emit()
 
     def _start(self, document: Document, run: SavedRun | None, view: View) -> None:
+        if run is None and self._runner.algorithm is self.document.playback:
+            run = SavedRun()
         self._switch(document)
         self._runner.set_world(self.world, restart=True)
         if run:

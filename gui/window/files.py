@@ -74,7 +74,7 @@ class Files(QObject):
             self.replace_with(Opened(dialog.world()))
 
     def open(self) -> None:
-        kinds = tr("Worlds, exports, text maps and lessons") + " (*.json *.npz *.txt *.csv *.tsv *.map)"
+        kinds = tr("Worlds, recordings, text maps and lessons") + " (*.json *.npz *.txt *.csv *.tsv *.map)"
         if path := forms.path_to_open(self._window, tr("Open"), suggested_path(self._studio, "").parent, kinds):
             self.open_path(path)
 

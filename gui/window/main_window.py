@@ -38,7 +38,7 @@ _MENUS = {
     "tools": later("&Tools"),
     "help": later("&Help"),
 }
-_PANELS_THAT_POINT = ("cell", "equation", "matrix")
+_PANELS_THAT_POINT = ("cell", "equation", "matrix", "check")
 
 
 class MainWindow(BaseWindow):

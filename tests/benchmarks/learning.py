@@ -5,6 +5,7 @@ import numpy as np
 from engine.algorithms import approximation, planning
 from engine.algorithms.catalogue import CATALOGUE
 from engine.algorithms.core.targets import PAINTED_POLICY
+from engine.exact.judging import NEAR_OPTIMAL, shortfall
 from engine.files.examples import example
 from engine.mdp.compiler import compile_world
 from engine.runs.outcome import Result
@@ -12,7 +13,6 @@ from engine.runs.run import Run
 from engine.world import generators
 from engine.world.rules import Rewards, Rules
 from engine.world.world import Cell, World
-from tests.engine.judging import NEAR_OPTIMAL, shortfall
 
 CONTROL = [
     name

@@ -14,6 +14,7 @@ import scipy
 
 from engine.algorithms import approximation
 from engine.algorithms.catalogue import CATALOGUE
+from engine.exact.judging import NEAR_OPTIMAL, shortfall
 from engine.files.examples import example
 from engine.mdp.compiler import compile_world
 from engine.runs.outcome import Result
@@ -21,7 +22,6 @@ from engine.runs.run import Run
 from engine.world.generators import maze, obstacles, rooms
 from engine.world.rules import Rewards, Rules
 from engine.world.world import Cell, World
-from tests.engine.judging import NEAR_OPTIMAL, shortfall
 
 NAMES = [name for name, algorithm in CATALOGUE.items() if algorithm.group == approximation.GROUP]
 ZHAO = "zhao-fig3.4a"

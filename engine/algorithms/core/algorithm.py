@@ -77,6 +77,7 @@ class Wording:
     actor_target: str = ""  # its formula, where that is not reward + discount × bootstrap
     note: str = ""
     is_interpolation: bool = True  # new = old + α (target - old)
+    knows_target: bool = True  # Of the user's own code, only the old and the new value are known.
 
 
 @dataclass(frozen=True)
@@ -115,6 +116,16 @@ class Algorithm[State: tuple[Any, ...]](ABC):
     @property
     def axis(self) -> Unit:
         return self.counted_in[0]
+
+    @property
+    def predicts(self) -> bool:
+        """Whether it evaluates a given policy, and does not improve it."""
+        return self.aim.kind == "painted"
+
+    @property
+    def kernels(self) -> tuple[str, ...]:
+        """What `warm_up` must compile for it."""
+        return (self.name,)
 
     def task(
         self,

@@ -22,7 +22,7 @@ from engine.algorithms.core.chance import generator_state
 from engine.algorithms.core.driver import MOVING, LearnerKernel
 from engine.algorithms.core.records import MOVE, RECENT, UPDATE, Finish, Unit, Until, newest
 from engine.algorithms.core.settings import Settings
-from engine.algorithms.core.targets import PAINTED_POLICY, ExactTables, Target
+from engine.algorithms.core.targets import ExactTables, Target
 from engine.arrays import Array, Floats, Ints
 from engine.errors import InputError
 from engine.exact.policy import tied_actions
@@ -30,6 +30,7 @@ from engine.jit.kernels import kernel
 from engine.language import later, tr
 from engine.mdp.equation import Equation, equation
 from engine.mdp.model import MDP
+from engine.view import Curve
 
 BY_MOVE: Mapping[Unit, str] = frozendict(
     {"steps": later("move"), "episodes": later("episode"), "ticks": later("update")}
@@ -40,12 +41,12 @@ BY_UPDATE: Mapping[Unit, str] = frozendict({"ticks": later("update"), **BY_MOVE}
 class Learner(Algorithm[LearnerState]):
     loop: ClassVar[LearnerKernel]  # from `after_each_move`
 
-    counted_in = ("steps", "episodes")
-    default_limit = 1_000_000
+    counted_in: ClassVar[tuple[Unit, ...]] = ("steps", "episodes")
+    default_limit: ClassVar[int | None] = 1_000_000
     usual_seeds = 20
     step_sizes = BY_MOVE
     overlays: ClassVar[tuple[Overlay, ...]] = ("visits",)
-    curves = frozendict(
+    curves: ClassVar[Mapping[Curve, str]] = frozendict(
         {
             "return": later("Episode return"),
             "error": later("RMS error"),
@@ -67,7 +68,7 @@ class Learner(Algorithm[LearnerState]):
 
     def given_policy(self, task: Task) -> Floats:
         """With no rows, unless the method follows it."""
-        return task.mdp.given_policy() if self.aim == PAINTED_POLICY else np.empty((0, 0))
+        return task.mdp.given_policy() if self.predicts else np.empty((0, 0))
 
     def generalises(self, task: Task) -> bool:
         """Whether it has estimates for states that it has never visited."""
@@ -169,7 +170,7 @@ class Learner(Algorithm[LearnerState]):
         return Conclusion(tables.values, tables.q, best, np.where(task.mdp.model.can_act, best.argmax(axis=1), -1))
 
     def caption(self, task: Task, state: LearnerState) -> str:
-        if self.aim == PAINTED_POLICY:
+        if self.predicts:
             return tr("Estimates of the painted policy's values")
         if "epsilon" in task.settings:
             return tr("Estimates of max q, at ε = {epsilon:.3g}", epsilon=self.epsilon(task, state))
@@ -190,7 +191,7 @@ class Learner(Algorithm[LearnerState]):
         return LastUpdate(newest(state.updates, clock.updates, 1)[0], None)
 
     def equation(self, task: Task, state: LearnerState, values: Floats, s: int) -> Equation:
-        return equation(task.mdp, values, s, state.given_policy[s] if self.aim == PAINTED_POLICY else None)
+        return equation(task.mdp, values, s, state.given_policy[s] if self.predicts else None)
 
     def equation_note(self, of_q: bool) -> str:
         return tr("The learner does not know p. This applies it to the learner's estimates.")
@@ -227,7 +228,7 @@ class Learner(Algorithm[LearnerState]):
 
     def rival(self, settings: Settings) -> tuple[str, Settings]:
         # On its own defaults: the ε = 1 that suits Q-learning would ruin Sarsa.
-        usual = ("td0", "mc-prediction") if self.aim == PAINTED_POLICY else ("q-learning", "sarsa")
+        usual = ("td0", "mc-prediction") if self.predicts else ("q-learning", "sarsa")
         return next(name for name in usual if name != self.name), {}
 
 

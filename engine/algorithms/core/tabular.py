@@ -1,6 +1,6 @@
 """Learners whose estimates are a table, and the applying of their update rules.
 
-A rule is a plain function. It names the arguments that it wants: any of the method's arrays, and any field of `Step`.
+A rule is a plain function. Its arguments name any of the method's arrays and settings, and any field of `Step`.
 It changes the first of those arrays, and returns the estimate that its target is built on, and the target.
 """
 
@@ -76,20 +76,22 @@ def entry(table: Floats, s: int, a: int) -> float:
     return float(table[s, a])
 
 
-def applying(rule: Rule) -> Callable[[Agent, Any, Tick, Record, Sample], Record]:
+def applying(
+    rule: Rule, index: Callable[[Any], Any] = unsigned
+) -> Callable[[Agent, Any, Tick, Record, Sample], Record]:
     """A function that applies the rule to the entry that a move started from, and records that. It is one tick."""
     arguments = ArgumentsFor(rule)
 
     def apply(agent: Agent, own: Any, kind: Tick, move: Record, sample: Sample) -> Record:
-        s, a = unsigned(move.s), unsigned(move.a)
+        s, a = index(move.s), index(move.a)
         table = own[0]
         alpha = _next_step_size(agent, s, unsigned(a * (table.ndim - 1)))
         step = Step(
             s=s,
             a=a,
             r=sample.r,
-            s_next=unsigned(sample.s_next),
-            a_next=unsigned(max(agent.clock.next_action, 0)),
+            s_next=index(sample.s_next),
+            a_next=index(max(agent.clock.next_action, 0)),
             gamma=sample.gamma,
             alpha=alpha,
             epsilon=exploration(agent),
@@ -97,7 +99,7 @@ def applying(rule: Rule) -> Callable[[Agent, Any, Tick, Record, Sample], Record]
             agent=agent,
         )
         old = entry(table, s, a)
-        bootstrap, target = rule(*arguments(own, step))
+        bootstrap, target = rule(*arguments(own, step, agent.settings))
         record = open_record(agent, kind, move, sample.r, sample.gamma, bootstrap)
         record.s_next = sample.s_next
         record.target = target
@@ -118,8 +120,8 @@ def _next_step_size(agent: Agent, s: int, column: int) -> float:
     return float(settings.alpha * settings.alpha_decay / (settings.alpha_decay + count))
 
 
-def from_the_move(rule: Rule) -> Hook[None]:
-    apply = applying(rule)
+def from_the_move(rule: Rule, index: Callable[[Any], Any] = unsigned) -> Hook[None]:
+    apply = applying(rule, index)
     needs_next_action = "a_next" in ArgumentsFor(rule).names
 
     def learn(agent: Agent, own: Any, move: Record) -> None:

@@ -2,9 +2,11 @@
 
 import threading
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 from weakref import WeakKeyDictionary
+
+import numpy as np
 
 from engine.arrays import Floats
 from engine.exact.solver import Solution, evaluate, solve
@@ -32,14 +34,36 @@ class Target:
             return later("the painted policy's values")
         return later("the best ε-greedy policy's values") if self.epsilon else later("the optimal values")
 
+    def policy(self, mdp: MDP) -> Floats:
+        """The one that is evaluated, for the kind "painted"."""
+        return mdp.given_policy(self.epsilon)
+
     def solution[M: MDP](self, mdp: M, checkpoint: Callable[[], None] | None = None) -> Solution[M]:
         if self.kind == "painted":
-            return evaluate(mdp, mdp.given_policy(self.epsilon), checkpoint)
+            return evaluate(mdp, self.policy(mdp), checkpoint)
         return solve(mdp, self.epsilon, checkpoint)
 
     def tables(self, mdp: MDP, checkpoint: Callable[[], None] | None = None) -> ExactTables:
         solution = self.solution(mdp, checkpoint)
         return ExactTables(solution.values, solution.q)
+
+
+@dataclass(frozen=True)
+class GivenPolicy(Target):
+    """One that comes from the user's code."""
+
+    chances: bytes = field(default=b"", repr=False)
+
+    @classmethod
+    def of(cls, policy: Floats) -> GivenPolicy:
+        return cls("painted", chances=policy.tobytes())
+
+    @property
+    def label(self) -> str:
+        return later("your policy's values")
+
+    def policy(self, mdp: MDP) -> Floats:
+        return np.frombuffer(self.chances).reshape(mdp.rows, -1)
 
 
 OPTIMUM = Target()

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
@@ -15,14 +15,9 @@ from engine.runs.warm_up import EXACT
 from gui.background.jobs import Checkpoint
 from gui.features.compare.playback import Playback
 from gui.features.compare.sampling import Sampling
+from gui.figures.comparison import MOST_CURVES, Plotting
 from gui.state.file_on_disk import FileOnDisk
 from gui.state.studio import Studio
-from gui.widgets.theme import LIGHT
-
-# Along the run, or against the swept setting: each run's average, or its last score.
-Plotting = Literal["curves", "overall", "end"]
-# With more runs than this, colours would repeat, so only the grids' curves are drawn.
-MOST_CURVES = len(LIGHT.lines)
 
 
 def _same_numbers(first: Comparison, second: Comparison) -> bool:
@@ -121,7 +116,7 @@ class ComparisonDocument(QObject):
         if snapshot := self.studio.runner.snapshot:
             share(snapshot.mdp)
         warming = self.studio.runner.worker.warming
-        for name in (EXACT, *(each.algorithm.name for each in comparison.entrants)):
+        for name in (EXACT, *(name for each in comparison.entrants for name in each.algorithm.kernels)):
             if not warming.is_ready(name):
                 warming.wait_for(name, checkpoint)
 

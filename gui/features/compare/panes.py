@@ -14,8 +14,8 @@ from gui.canvas.camera import Placement
 from gui.canvas.frame import Frame
 from gui.canvas.layers.key import draw_colour_bar
 from gui.canvas.scene import Scene
-from gui.features.compare.chart import plotted
 from gui.features.compare.document import ComparisonDocument
+from gui.figures.comparison import plotted
 from gui.figures.lettering import Type
 
 BAR_WIDTH, HEADER_HEIGHT = 72, 44

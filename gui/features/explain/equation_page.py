@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from engine.language import tr
 from engine.mdp.equation import Equation
 from engine.runs.snapshot import Snapshot
@@ -79,7 +81,7 @@ def equation_rows(snapshot: Snapshot, equation: Equation, action: int | None) ->
     if each is None:
         return [note(tr("This state does not allow that action."))]
     total, outcomes = q_rows(world, equation, each)
-    if area.contains(cell):
+    if area.contains(cell) and not (snapshot.is_table and np.isnan(snapshot.q).all()):
         q = snapshot.q[cell[0] - area.top, cell[1] - area.left, action]
         total += _beside_the_grid(snapshot, cell, each.q, q, is_q=True)
     return holding + total + outcomes
@@ -94,8 +96,14 @@ def _beside_the_grid(
     shown = Row(tr("On the grid"), "", number(on_grid), cell, indent=1)
     if not math.isfinite(on_grid):
         return [shown, note(snapshot.message)]
-    if snapshot.moment is None:
+    if snapshot.moment is None and not snapshot.is_table:
         return [shown, *accuracy_note(result, on_grid)]
     gap = Row(tr("Difference"), "", number(difference(result, on_grid)), indent=1)
+    if snapshot.moment is None:
+        return [
+            shown,
+            gap,
+            note(tr("This applies the equation to the answer's own values. Exact ones would not change.")),
+        ]
     why = snapshot.moment.algorithm.equation_note(of_q=is_q)
     return [shown, gap, note(why)] if why else [shown]

@@ -54,7 +54,7 @@ class SnapshotPage(SheetPage):
             self.show_message(runner.problem)
         elif snapshot is None or not runner.is_current:
             self.expire()
-        elif snapshot is runner.snapshot:
+        elif snapshot is runner.snapshot or snapshot.is_table:
             self.show_snapshot(snapshot)
         else:
             self.show_message(tr("The grid is showing other values than the run's."))

@@ -17,7 +17,7 @@ class UpdatePage(SnapshotPage):
     def show_snapshot(self, snapshot: Snapshot) -> None:
         moment = snapshot.moment
         if moment is None:
-            self.show_message(tr("The grid shows an exact answer. Run an algorithm to see its updates."))
+            self.show_message(tr("The grid shows no run. Run an algorithm to see its updates."))
             return
         if moment.last_update is not None:
             working = update_rows(snapshot, moment, moment.last_update)

@@ -30,6 +30,8 @@ def update_rows(snapshot: Snapshot, moment: Moment, update: LastUpdate) -> list[
     if equation is not None:
         working = _improvement if record["kind"] == Tick.IMPROVE else _backup
         return [*working(world, record, equation), *action_rows(world, equation)]
+    if not algorithm.wording.knows_target:
+        return _change(world, algorithm.wording, record)
     if record["kind"] != Tick.ACTOR:
         return _learning(world, algorithm.wording, record)
     if snapshot.steering is not None:
@@ -69,14 +71,32 @@ def _improvement(world: World, record: Record, equation: Equation) -> list[Row]:
     ]
 
 
+def _entry(world: World, wording: Wording, record: Record) -> str:
+    state = state_name(world, record["s"])
+    return f"v({state})" if wording.entry == "v" else f"q({state}, {symbol(world.rules.actions[record['a']])})"
+
+
+def _change(world: World, wording: Wording, record: Record) -> list[Row]:
+    """By the user's own code, whose working is not known."""
+    cell = world.position(record["s"])
+    rows = [
+        _heading(_entry(world, wording, record), _origin(record) * bool(record["kind"] == Tick.LEARN), cell),
+        Row(tr("Old value"), "", number(record["old"]), cell),
+    ]
+    if record["s_next"] >= 0:
+        to = world.position(record["s_next"]) if record["s_next"] < world.end else None
+        rows.append(Row(tr("Reward"), f"s′ = {state_name(world, record['s_next'])}", number(record["reward"]), to))
+    if record["alpha"]:
+        rows.append(Row(tr("Step size α"), "", number(record["alpha"])))
+    return [*rows, Row(tr("New value"), "", number(record["new"]), cell, strong=True, marked=True)]
+
+
 def _learning(world: World, wording: Wording, record: Record) -> list[Row]:
     cell = world.position(record["s"])
     old = record["old"]
     alpha = record["alpha"]
-    state = state_name(world, record["s"])
-    arrow = symbol(world.rules.actions[record["a"]])
     rows = [
-        _heading(f"v({state})" if wording.entry == "v" else f"q({state}, {arrow})", _origin(record), cell),
+        _heading(_entry(world, wording, record), _origin(record), cell),
         Row(tr("Old value"), "", number(old), cell),
         *_target(world, record, tr(wording.target)),
     ]

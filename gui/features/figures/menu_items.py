@@ -101,7 +101,7 @@ def _curves(window: MainWindow) -> Make:
     moment = snapshot and snapshot.moment
     assert timeline and moment
     curves = [plot.choice.value for plot in window.curves.plots if not plot.isHidden()]
-    return lambda _: curves_figure(curves, scene, timeline, moment)
+    return lambda _: curves_figure(curves, scene, timeline.series, moment, timeline.edits)
 
 
 def _check_has_run(studio: Studio) -> None:

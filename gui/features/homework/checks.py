@@ -13,8 +13,8 @@ from engine.homework.reference import Question
 from engine.homework.verdict import Marked, Verdict
 from engine.language import tr
 from engine.mdp.compiler import compile_world
-from engine.runs.snapshot import Snapshot
-from engine.world.edits import whole
+from engine.runs.snapshot import Snapshot, snapshot_of_table
+from engine.view import View
 from gui.background.jobs import Checkpoint, Job
 from gui.state.studio import Studio
 
@@ -47,12 +47,17 @@ class AnswerChecks(QObject):
         studio.runner.reported.connect(self._give_way)
         self._ticks = self._ticks_of_run()
         self._taken = studio.display.view.taken or ()
-        studio.display.view_changed.connect(self._follow_holding)
+        self._cell = studio.display.view.cell
+        studio.display.view_changed.connect(self._follow_view)
 
-    def _follow_holding(self) -> None:
+    def _follow_view(self) -> None:
         if (taken := self._studio.display.view.taken or ()) != self._taken:
             self._taken = taken
             self._check_soon()
+        elif self._studio.display.view.cell != self._cell:
+            self._cell = self._studio.display.view.cell
+            if (shown := self._studio.session.snapshot) and shown.is_table:
+                self._studio.session.show_instead(self._snapshot())
 
     @property
     def is_busy(self) -> bool:
@@ -144,16 +149,19 @@ class AnswerChecks(QObject):
         # With nothing of its own to take away, it must leave what others have put on the grid.
         if verdict or self._has_drawn:
             self._studio.display.flag(verdict.wrong if verdict else None)
-            self._studio.session.show_instead(_snapshot(verdict) if verdict and self.shows_answer else None)
+            self._studio.session.show_instead(self._snapshot())
             self._studio.display.light_up()
         self._has_drawn = verdict is not None
 
+    def _snapshot(self) -> Snapshot | None:
+        verdict = self.current.verdict if self.current and self.shows_answer else None
+        return _snapshot(verdict, self._studio.display.view) if verdict else None
 
-def _snapshot(verdict: Verdict) -> Snapshot:
+
+def _snapshot(verdict: Verdict, view: View) -> Snapshot:
     reference = verdict.reference
     given = verdict.answer.table
     mdp = reference.mdp
-    world = verdict.world
     table = np.vstack([np.where(np.isnan(given) & ~mdp.model.can_act[:-1, None], 0.0, given), np.zeros(given.shape[1])])
     table = np.where(np.isinf(table), table, table.clip(-_LARGEST_DRAWN, _LARGEST_DRAWN))
     if verdict.kind == "policy":
@@ -171,5 +179,8 @@ def _snapshot(verdict: Verdict) -> Snapshot:
         q = np.full((mdp.rows, mdp.model.actions), np.nan)
         best = np.zeros(q.shape, np.bool_)
         caption = tr("The answer's values")
-    held = verdict.held
-    return Snapshot(mdp, values, whole(world), mdp.space.grid(q, held), mdp.space.grid(best, held), caption, held=held)
+    exact = np.fmax.reduce(reference.q, axis=1) if verdict.kind == "q" else reference.values
+    question = reference.question
+    policy = mdp.given_policy(question.epsilon) if question.painted else None
+    values = np.where(mdp.model.can_act | (verdict.kind == "v"), values, 0.0)
+    return snapshot_of_table(mdp, values, q, best, caption, view, verdict.held, exact, policy)

@@ -9,7 +9,9 @@ from PySide6.QtWidgets import (
     QFileDialog,
     QPlainTextEdit,
     QPushButton,
+    QScrollArea,
     QStackedWidget,
+    QTabWidget,
     QTreeWidgetItem,
     QVBoxLayout,
     QWidget,
@@ -62,7 +64,7 @@ class Editor(QPlainTextEdit):
 
 
 class CheckDialog(QDialog):
-    def __init__(self, parent: QWidget, studio: Studio, checks: AnswerChecks, over: QWidget) -> None:
+    def __init__(self, parent: QWidget, studio: Studio, checks: AnswerChecks, over: QWidget, equation: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle(tr("Check an answer"))
         self.setAcceptDrops(True)
@@ -77,10 +79,17 @@ class CheckDialog(QDialog):
             tr("Show the answer on the grid"), tr("In place of the run's values, while this is open.")
         )
         self.tally = text_label()
+        self.tabs = QTabWidget(documentMode=True)
+        self.tabs.addTab(self.verdict, tr("Verdict"))
+        area = QScrollArea(widgetResizable=True)
+        area.setFrameShape(QScrollArea.Shape.NoFrame)
+        area.setWidget(equation)
+        self.tabs.addTab(area, tr("Equation"))
         self._lay_out()
         self.editor.textChanged.connect(self._on_typed)
         self.editor.got_files.connect(self.take_files)
         self.files.currentItemChanged.connect(self._on_chosen)
+        self.tabs.currentChanged.connect(self._point)
         self.on_grid.clicked.connect(checks.show_answer)
         checks.changed.connect(self._refresh)
         checks.job.progressed.connect(self._show_progress)
@@ -108,9 +117,13 @@ class CheckDialog(QDialog):
         layout.addWidget(self._answers, 3)
         layout.addWidget(self.tally)
         layout.addWidget(self.form)
-        layout.addWidget(self.verdict, 6)
+        layout.addWidget(self.tabs, 6)
         layout.addLayout(row(self.on_grid, None, closer))
         self.editor.setFocus()
+
+    def _point(self) -> None:
+        """The equation is of the cell that is clicked, so a click must not paint."""
+        self._studio.paint.take_tool("select")
 
     def _place(self, window: QWidget, over: QWidget) -> None:
         frame = window.geometry()

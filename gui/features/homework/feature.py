@@ -23,7 +23,8 @@ def show_dialog(window: MainWindow) -> None:
     studio = window.studio
     dialog = window.findChild(QDialog, NAME)
     if dialog is None:
-        dialog = CheckDialog(window, studio, studio.findChild(AnswerChecks) or AnswerChecks(studio), window.side)
+        checks = studio.findChild(AnswerChecks) or AnswerChecks(studio)
+        dialog = CheckDialog(window, studio, checks, window.side, window.side.makers["equation"](studio))
         dialog.setObjectName(NAME)
         dialog.finished.connect(lambda: studio.setProperty(NAME, False))
     studio.setProperty(NAME, True)

@@ -10,6 +10,8 @@ from gui.widgets.controls import Choice, NumberField
 from gui.widgets.layouts import row, text_label
 from gui.widgets.settings_form import check_box, form
 
+_LEARNED = "learned"
+
 
 class QuestionForm(QWidget):
     def __init__(self, checks: AnswerChecks) -> None:
@@ -23,6 +25,7 @@ class QuestionForm(QWidget):
         )
         subjects = {
             (False, False): tr("The optimum"),
+            _LEARNED: tr("The optimum, as a learned table"),
             (True, False): tr("The painted policy's values"),
             (False, True): tr("A sweep of value iteration"),
             (True, True): tr("A sweep of policy evaluation"),
@@ -50,7 +53,7 @@ class QuestionForm(QWidget):
 
         question = checks.question
         self.kind.show_value(question.kind)
-        self.subject.show_value((question.painted, question.sweeps is not None))
+        self.subject.show_value(_LEARNED if question.learned else (question.painted, question.sweeps is not None))
         self.sweeps.show_value(1 if question.sweeps is None else question.sweeps)
         self.in_place.setChecked(question.in_place)
         self.tolerance.show_value(question.tolerance)
@@ -61,13 +64,17 @@ class QuestionForm(QWidget):
             signal.connect(self._send)
 
     def _send(self) -> None:
-        painted, is_sweep = self.subject.value
+        is_learned = self.subject.value == _LEARNED
+        painted, is_sweep = (False, False) if is_learned else self.subject.value
+        for field in (self.epsilon, self.tolerance):
+            field.setEnabled(not is_learned)
         self._rows.setRowVisible(self._sweep_row, is_sweep)
         self._checks.ask(
             kind=self.kind.value,
             painted=painted,
             sweeps=self.sweeps.value if is_sweep else None,
             in_place=is_sweep and self.in_place.isChecked(),
-            epsilon=self.epsilon.value,
+            learned=is_learned,
+            epsilon=0.0 if is_learned else self.epsilon.value,
             tolerance=self.tolerance.value,
         )

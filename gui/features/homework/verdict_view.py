@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QHeaderView, QTextEdit, QTreeWidget, QTreeWidgetIt
 
 from engine.homework.verdict import Verdict
 from engine.language import tr
+from engine.world.edits import Area
 from engine.world.rules import Position, symbol
 from engine.world.world import World
 from gui.state.studio import Studio
@@ -79,7 +80,9 @@ class VerdictView(QWidget):
 
     def _point_at(self, item: QTreeWidgetItem | None) -> None:
         if item is not None and (index := self.cells.indexOfTopLevelItem(item)) >= 0:
-            self._studio.display.light_up(self._positions[index])
+            cell = self._positions[index]
+            self._studio.display.select(Area.between(cell, cell))
+            self._studio.display.light_up(cell)
 
 
 def _place(world: World, state: int) -> str:

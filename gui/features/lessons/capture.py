@@ -1,6 +1,7 @@
 """Turns what the window shows into a lesson's scene."""
 
-from engine.errors import Cancelled
+from engine.algorithms.catalogue import CATALOGUE
+from engine.errors import Cancelled, InputError
 from engine.files.opened import SavedRun
 from engine.language import tr
 from engine.lessons.lesson import Moment, Scene
@@ -25,6 +26,8 @@ def first_curve(window: MainWindow) -> Curve:
 def capture(window: MainWindow) -> tuple[Scene, bool]:
     """The scene, and whether showing it gives exactly what is on screen. Raises Cancelled if the user declines."""
     studio = window.studio
+    if studio.runner.algorithm.name not in CATALOGUE:
+        raise InputError(tr("A lesson cannot hold your own code or a recording. Choose one of the algorithms."))
     settings, seed = studio.session.run_settings()
     run = SavedRun(studio.runner.algorithm.name, dict(settings), seed, studio.runner.table)
     view = studio.display.view

@@ -12,6 +12,7 @@ from engine.algorithms.approximation.network import Networks
 from engine.algorithms.core.records import Tick, newest
 from engine.algorithms.policy.soft_optimum import SoftTarget
 from engine.errors import InputError
+from engine.exact.judging import NEAR_OPTIMAL
 from engine.exact.solver import solve
 from engine.files.examples import example
 from engine.mdp.bellman import action_values
@@ -21,7 +22,6 @@ from engine.world import edits
 from engine.world.rules import MOVES
 from engine.world.world import Cell
 from tests.benchmarks.network_quality import FIRST_FRESH_WORLD, NAMES, ZHAO, slippery_world, trial
-from tests.engine.judging import NEAR_OPTIMAL
 from tests.engine.worlds import make, random_world
 
 SMALL = make(["S.H", "X.G"], slip=0.2, floor=-0.1)

@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
+from engine.exact.judging import shortfall
 from engine.exact.solver import solve
 from engine.mdp.compiler import compile_world
-from tests.engine.judging import shortfall
 from tests.engine.worlds import make, random_world
 
 RIGHT, LEFT = 1, 3

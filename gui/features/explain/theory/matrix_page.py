@@ -4,7 +4,6 @@ import numpy as np
 from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QWidget
 
 from engine.algorithms.core.algorithm import subscript
-from engine.algorithms.core.targets import PAINTED_POLICY
 from engine.exact.iteration import Checkpoint
 from engine.exact.solver import solve
 from engine.language import tr
@@ -65,7 +64,7 @@ class MatrixPage(TheoryPage):
     def question(self, world: World) -> Question:
         if self._follows_grid:
             source = self.studio.display.view.source
-            evaluates = self.studio.runner.algorithm.aim == PAINTED_POLICY
+            evaluates = self.studio.runner.algorithm.predicts
             painted = evaluates or "policy" in world.layers if source == "run" else source == "painted-policy"
             self.policy.show_value("painted" if painted else "optimal")
         return _form, world, self.policy.value == "painted"
