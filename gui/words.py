@@ -84,6 +84,8 @@ def rules_summary(world: World) -> str:
     parts = [f"γ = {number(world.gamma, 6)}", symbols(rules.moves)]
     named = rules.named_actions
     parts.append(symbols(named) if len(symbols(named)) <= 30 else tr("{count} named actions", count=len(named)))
+    if world.is_all_outcomes and rules.moves:
+        return _joined([*parts, tr("own outcomes")])
     parts.append(tr("goal ends") if rules.goal_ends else tr("goal goes on"))
     parts.append(tr("paid on entering") if rules.reward_on == "enter" else tr("paid on leaving"))
     if rules.slip:
@@ -92,4 +94,8 @@ def rules_summary(world: World) -> str:
     parts += [f"{name} {number(reward, signed=True)}" for name, reward in paid.items() if reward is not None]
     parts += [tr("bumps add")] * rules.bump_adds + [tr("gusty")] * rules.gusty + [tr("joined edges")] * rules.wrap
     parts += [tr("the last coin ends")] * bool(world.items.ending)
+    return _joined(parts)
+
+
+def _joined(parts: list[str]) -> str:
     return " · ".join(part.replace(" ", "\N{NO-BREAK SPACE}") for part in parts if part)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import cache
 from itertools import combinations
 from pathlib import Path
 
@@ -112,9 +111,14 @@ class _Checker:
             policy = followed_policy(recording, mdp, self._rows)[self._rows]
             starts = np.flatnonzero(np.isin(self._rows, mdp.model.starts))
             self._judge = PlannerJudge(recording, policy, starts, mdp.space.shape[1], checkpoint)
-        self._head: Callable[[int], Judge] = cache(self._judge.head)
+        self._heads: dict[int, Judge] = {}
         self._start = self._head(int(recording.change_steps[:1].sum()) + _FIRST_TRY)
         self._found: dict[str, _Found] = {}
+
+    def _head(self, steps: int) -> Judge:
+        if steps not in self._heads:
+            self._heads[steps] = self._judge.head(steps)
+        return self._heads[steps]
 
     def _right_way(self, form: Form, reach: float = 0) -> tuple[Form, int] | None:
         """The first way to write the form that explains every step, and its freedom. `reach` is worth a try too."""

@@ -226,6 +226,11 @@ class World:
         every = (1 << len(self.rules.actions)) - 1
         return np.asarray(self.offered_actions & action_bits(self.layers["actions"], self.rules.actions, every))
 
+    @cached_property
+    def is_all_outcomes(self) -> bool:
+        """As an imported MDP is: no move is left to the map's rules."""
+        return bool(self.outcomes) and not (self.action_sets & ~self.own_actions)[self.can_act].any()
+
     def actions_at(self, position: Position) -> tuple[Action, ...]:
         actions = self.rules.actions
         if not self.has_action_sets:

@@ -9,16 +9,17 @@ from typing import Any, ClassVar
 import numpy as np
 
 from engine.algorithms.core.agent import EPISODE_BINS, LearnerState
-from engine.algorithms.core.algorithm import Axis, LastUpdate, Overlay, Task, Wording
+from engine.algorithms.core.algorithm import Axis, LastUpdate, Overlay, Tables, Task, Wording
 from engine.algorithms.core.learner import Learner
 from engine.algorithms.core.records import MOVE, UPDATE, Finish, Tick, Unit, Until
 from engine.algorithms.core.settings import Settings
 from engine.algorithms.core.tabular import QTable, TabularLearner
-from engine.algorithms.core.targets import OPTIMUM, GivenPolicy
+from engine.algorithms.core.targets import OPTIMUM, ExactTables, GivenPolicy
 from engine.algorithms.own import GROUP
 from engine.algorithms.own.recording import Recording
-from engine.arrays import Array, Floats, Ints
+from engine.arrays import Array, Floats, Ints, Mask
 from engine.errors import InputError
+from engine.exact.judging import visited
 from engine.language import later, tr
 from engine.mdp.model import MDP
 from engine.view import Curve
@@ -50,6 +51,11 @@ def _episodes(recording: Recording) -> tuple[Ints, Floats]:
     is_over = (last["terminated"] | last["truncated"]).all()
     totals = np.bincount(recording.episodes, recording.moves["r"]).astype(float)
     return recording.lasts[: None if is_over else -1] + 1, totals
+
+
+@lru_cache(1)
+def _can_be_in(mdp: MDP) -> Mask:
+    return visited(mdp.model, mdp.allowed)
 
 
 def _drawable(values: Floats) -> Floats:
@@ -181,6 +187,12 @@ class Playback(TabularLearner):
         if len(move) and chosen == 0:
             record.reward, record.s_next = move["r"][0], self.rows[move["s_next"][0]]
         return LastUpdate(record, None)
+
+    def error(self, task: Task, tables: Tables, exact: ExactTables) -> float:
+        """Gymnasium has rows for states where no episode can be, such as the cliff's."""
+        can_be = _can_be_in(task.mdp)
+        unseen = ExactTables(np.where(can_be, exact.values, np.nan), np.where(can_be[:, None], exact.q, np.nan))
+        return super().error(task, tables, unseen)
 
     def point_spacing(self, since_change: int) -> int:
         return max(1, min(since_change // 4, self.recording.steps // _POINTS))

@@ -134,7 +134,7 @@ def draw_badges(frame: Frame) -> None:
         allowed, ruled_out = (tuple(compress(world.rules.moves, each)) for each in (flags, ~flags))
         frame.stamp(rows, columns, _placed, marks.allowed_moves, -x, y, size, allowed, ruled_out)
         frame.legend[tr("allowed moves")] = marks.allowed_moves, (("up", "right"), ("down", "left"))
-    if (has_own := frame.acts & (frame.crop(world.own_actions) != 0)).any():
+    if not world.is_all_outcomes and (has_own := frame.acts & (frame.crop(world.own_actions) != 0)).any():
         frame.stamp_over(has_own, _placed, marks.fork, x, y, size)
         frame.legend[tr("own outcomes")] = marks.fork, ()
 

@@ -5,6 +5,7 @@ import html
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel
 
+from engine.language import tr
 from gui.canvas.canvas import PRESENTATION_SCALE, Canvas
 from gui.features.own_code.watch import Watch
 from gui.state.studio import Studio
@@ -20,7 +21,11 @@ def equations_html(verdict: RecordingVerdict, theme: Theme) -> str:
         label, working, result = map(html.escape, parts)
         equation = f"{working}{' = ' * bool(working)}<b style='color: {colour}'>{result}</b>"
         rows.append(f"<tr><td style='color: {colour}; white-space: nowrap'><b>{label}</b></td><td>{equation}</td></tr>")
-    return f"<b>{html.escape(verdict.entry)}</b><table cellpadding=2>{''.join(rows)}</table>"
+    count = verdict.first_difference.step + 1 if verdict.first_difference else 0
+    when = (
+        tr("after {count:,} sweeps", count=count) if verdict.is_of_sweeps else tr("after {count:,} steps", count=count)
+    )
+    return f"<b>{html.escape(verdict.entry)}</b> {when}<table cellpadding=2>{''.join(rows)}</table>"
 
 
 class Callout(QLabel):
@@ -59,7 +64,8 @@ class Callout(QLabel):
         height = self.heightForWidth(width)
         spot = self._canvas.placement.cell_rect(cell).toAlignedRect()
         # It must not hide the cell, and the fewer others the better.
-        is_below = spot.bottom() + _GAP + height <= room.bottom()
+        fits_above, fits_below = spot.top() - _GAP - height >= 0, spot.bottom() + _GAP + height <= room.bottom()
+        is_below = not fits_above or (fits_below and 2 * cell[0] >= studio.session.world.shape[0])
         top = spot.bottom() + _GAP if is_below else spot.top() - _GAP - height
         self.setGeometry(
             min(max(spot.center().x() - width // 2, room.left()), room.right() - width), top, width, height
