@@ -14,13 +14,13 @@ from engine.recordings.recorder import catch_up
 from engine.world.world import World
 
 
-def figure(subject: Any, path: Path | str | None = None, **look: Any) -> Any:
-    """A picture of a world, an answer, curves or a comparison. With `path`, it is saved as .png, .svg or .pdf."""
+def figure(subject: Any, file: Path | str | None = None, **look: Any) -> Any:
+    """A picture of a world, an answer, curves or a comparison. With `file`, it is saved as .png, .svg or .pdf."""
     if not (isinstance(subject, World) or hasattr(subject, "_picture")):
         raise TypeError(f"expected a World, an Answer, its curves or a comparison, not {type(subject).__name__}")
     picture = drawing().Picture.of_world(subject, **look) if isinstance(subject, World) else subject._picture(**look)
-    if path is not None:
-        picture.save(Path(path))
+    if file is not None:
+        picture.save(Path(file))
     return picture
 
 

@@ -19,7 +19,7 @@ from engine.recordings.updates import Evidence, Updates, running_counts
 # An α below this, where none has been seen yet, is no update at all. So is one that drops by more than the next.
 _LEAST_FIRST_ALPHA, _STEEPEST_DROP = 1e-3, 0.05
 _BETTER_BY = 30  # updates
-_ROUND_ALPHAS = sorted({digits / 10**power for digits in range(1, 100) for power in (2, 3)})
+_ROUND_ALPHAS = np.arange(1, 2001) / 2000
 
 
 class LearnerJudge:
@@ -73,21 +73,31 @@ class LearnerJudge:
                 )
             yield replace(form, visits="any order")
 
+    @cached_property
+    def _beginning(self) -> LearnerJudge:
+        return self.head(int(self.recording.change_steps[:1].sum()) + 300)
+
     def _constant_alpha(self, form: Form) -> float:
         """Every-visit updates cannot be solved for α, unless an entry was visited once."""
-        recording = self.recording
-        start = self.head(int(recording.change_steps[0]) + 300 if len(recording.changes) else 300)
+        recording, start = self.recording, self._beginning
         evidence = start.evidence(form)
         updates = evidence.updates(replace(form, visits="averaged"))
         ranges = _alphas(updates, form, recording)
         if len(once := np.flatnonzero(ranges.is_sharp & (updates.visits == 1))):
             return simplest(ranges.low[once[0]], ranges.high[once[0]])
 
-        def misfit(alpha: float) -> float:
-            low, high = _alphas(evidence.updates(replace(form, alpha=alpha)), form, recording)
-            return -first_true(~Ranges(low, high).holds(alpha))
-
-        return min(_ROUND_ALPHAS, key=misfit)
+        # The first few updates are made again with each α that one would type.
+        misses = np.zeros(len(_ROUND_ALPHAS))
+        returns = evidence.returns(form)
+        for index in np.flatnonzero(updates.new != updates.old)[:3]:
+            is_visit = (evidence.entries == updates.entry[index]) & (
+                start.recording.episodes == start.recording.episodes[updates.step[index]]
+            )
+            values = np.full(len(misses), updates.old[index])
+            for target in returns[is_visit][:: 1 if form.visits == "forward" else -1]:
+                values += _ROUND_ALPHAS * (target - values)
+            misses += abs(values - updates.new[index])
+        return float(_ROUND_ALPHAS[misses.argmin()])
 
     def freedom(self, form: Form) -> int | None:
         with np.errstate(all="ignore"):
@@ -284,7 +294,7 @@ class _Held:
             return Trial(Difference(step, *self._place(entry), old, value, old))
         if wrong == len(updates.step):
             return Trial(None, self.alpha.freedom, tuple(self._notes()))
-        alpha, share = _likeliest(alphas, wrong, self.ranges), _likeliest(shares, wrong, shares)
+        alpha, share = _likeliest(alphas, wrong, (theirs or self).ranges), _likeliest(shares, wrong, shares)
         share = share if self.form.following == "expected" else 0.0
         step = int(updates.step[wrong])
         old, got = float(updates.old[wrong]), float(updates.new[wrong])
@@ -332,7 +342,10 @@ class _Held:
     def written(self, index: int, alpha: float, share: float | None, spell: Spell) -> str:
         """The form's right-hand side for one update."""
         updates, form = self.updates, self.form
-        share = _likeliest(self.share.bounds, index, self.share.bounds) if share is None else share
+        if share is None:  # Whatever gives the result.
+            at_zero, at_one = (float(_slope(updates, form, np.array(each))[index]) * alpha for each in (0.0, 1.0))
+            moved = updates.new[index] - updates.old[index] * (not form.assigns)
+            share = (moved - at_zero) / (at_one - at_zero) if at_one != at_zero else 0.0
         old, reward, discount = (float(each[index]) for each in (updates.old, updates.reward, updates.discount))
         following = factor(spell, float(updates.following(np.array(share))[index]))
         if form.discounts_reward and form.gamma:

@@ -22,7 +22,7 @@ from engine.language import tr
 from engine.recordings.tables import Layout, TableCopier
 from engine.world.world import World
 
-_WAITING_BYTES = 4_000_000
+_WAITING_BYTES = 1_000_000
 _SECONDS_BETWEEN_WRITES = 0.25
 # Writing takes at most this share of the loop's time.
 _WRITING_SHARE = 0.05
@@ -119,7 +119,7 @@ class Recorder:
 
     def _digest(self) -> None:
         taken = self._waiting[:]
-        self._done = self._with([each for each in taken if each[0] >= self._done.copies])
+        self._done = self._with(taken[self._done.copies - taken[0][0] :] if taken else [])
         del self._waiting[: len(taken)]
 
     def _with(self, copies: list[Copy]) -> _Digested:
@@ -129,17 +129,20 @@ class Recorder:
             if None not in (done.holds_q, layout.holds_q) and done.holds_q != layout.holds_q:
                 raise InputError(tr("table: it has changed between V and Q"))
             tables = np.frombuffer(b"".join(contents), layout.dtype).reshape(len(contents), len(layout.entries))
-            tables = np.vstack([done.latest[layout.entries], tables], dtype=np.float64, casting="unsafe")
             # By their bits, as NaN differs from itself.
-            times, places = np.nonzero(tables[1:].view(np.int64) != tables[:-1].view(np.int64))
+            bits = tables.view(f"u{tables.itemsize}")
+            differs = np.empty(tables.shape, bool)
+            differs[0] = tables[0].astype(np.float64).view(np.uint64) != done.latest[layout.entries].view(np.uint64)
+            differs[1:] = bits[1:] != bits[:-1]
+            times, places = np.divmod(np.flatnonzero(differs), len(layout.entries) or 1)
             changes = np.empty(len(times), CHANGE)
             changes["step"] = done.copies - 1 + times
             changes["entry"] = layout.entries[places]
-            changes["value"] = tables[times + 1, places]
+            changes["value"] = tables[times, places]
             first, latest = done.first, done.latest.copy()
             if not done.copies:
                 first = first.copy()
-                first[layout.entries] = tables[1]
+                first[layout.entries] = tables[0]
             latest[layout.entries] = tables[-1]
             done = _Digested(
                 copies=done.copies + len(contents),

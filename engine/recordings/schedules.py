@@ -90,12 +90,17 @@ def inferred(ranges: Ranges, clocks: Clocks, locates: bool = True) -> Fit:
     reaches = [_reach(ranges, clock) for clock in clocks.decays]
     sharp_before = [int(ranges.head(reach).is_sharp.sum()) for reach in reaches]
     # A looser clock always gets a little further.
-    place = next(place for place, count in enumerate(sharp_before) if count + _CONVINCING > max(sharp_before))
+    place = next(place for place, count in enumerate(sharp_before) if count + _convincing(count) > max(sharp_before))
     if plain := _plain_schedule(ranges, clocks, reaches[place] if sharp_before[place] > _CONVINCING else max(reaches)):
         return plain
     place = place if sharp_before[place] > _CONVINCING else reaches.index(max(reaches))
     reach = _culprit(ranges, clocks.decays[place], reaches[place])
     return Fit(reach, _bounds(ranges, clocks.decays[place], reach), place + 1)
+
+
+def _convincing(explained: int) -> int:
+    """The longer a schedule has held, the more updates it takes to believe in another."""
+    return min(max(explained // 10, _CONVINCING), 50)
 
 
 def _bounds(ranges: Ranges, clock: Clock, count: int) -> Ranges:
@@ -141,6 +146,9 @@ def _plain_schedule(ranges: Ranges, clocks: Clocks, reach: int) -> Fit | None:
     def exceptions(fit: Fit) -> int:
         return int((is_sharp & ~ranges.holds(fit.bounds.low))[:reach].sum())
 
+    def stands(fit: Fit) -> bool:
+        return exceptions(fit) < _convincing(int(is_sharp[: fit.reach].sum()))
+
     def support(values: Floats | float) -> int:
         """How many updates have that α, if they are so unlike that no decay would give them the same."""
         alike = sharp[seen.holds(values)]
@@ -152,7 +160,7 @@ def _plain_schedule(ranges: Ranges, clocks: Clocks, reach: int) -> Fit | None:
         return None
     value = max(firsts, key=support)
     average = fixed(ranges, 1 / clocks.visits)
-    if support(1 / clocks.visits[sharp]) > support(value) and exceptions(average) < _CONVINCING:
+    if support(1 / clocks.visits[sharp]) > support(value) and stands(average):
         return average
     if not support(value) and not _is_round(value) and clocks.step[sharp[0]] == 0:
         # Nobody begins with such an α, so the very first update is wrong.
@@ -161,7 +169,7 @@ def _plain_schedule(ranges: Ranges, clocks: Clocks, reach: int) -> Fit | None:
         return fixed(ranges, value) if reach < 4 * _CONVINCING else None
     fit = fixed(ranges, value)
     if support(value):
-        return fit if exceptions(fit) < _CONVINCING else None
+        return fit if stands(fit) else None
     return fit if _is_round(value) and exceptions(fit) < 3 else None
 
 

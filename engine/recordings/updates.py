@@ -116,7 +116,11 @@ class Evidence:
     def updates(self, form: Form) -> Updates:
         updates = self._of_episodes(form) if form.following == "return" else self._of_moves(form)
         if form.discounts_reward:
-            updates = replace(updates, reward=updates.reward * form.gamma)
+            # In a return, every later reward is discounted once too often as well.
+            more = form.gamma if form.following == "return" else 1.0
+            updates = replace(
+                updates, reward=updates.reward * form.gamma, best=updates.best * more, other=updates.other * more
+            )
         return updates
 
     def _of_moves(self, form: Form) -> Updates:
@@ -165,6 +169,10 @@ class Evidence:
             sums = np.fromiter(accumulate(terms, lambda total, each: each[0] + each[1] * total, initial=0.0), float)
             self._returns[gamma, forward] = (sums[:-1] * (discounts != 0))[way]
         return self._returns[gamma, forward]
+
+    def returns(self, form: Form) -> Floats:
+        returns = self.moves["r"] + form.gamma * self._other_rewards(form.gamma, form.sums_forward)
+        return np.asarray(returns * (form.gamma if form.discounts_reward else 1.0))
 
     def _of_episodes(self, form: Form) -> Updates:
         """One for each entry of each episode, since only the table after all its visits can be seen."""

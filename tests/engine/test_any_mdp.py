@@ -255,7 +255,7 @@ PRINTED = {
 def test_what_solve_prints_is_marked_right(name, options, tmp_path):
     gs.save(PRINTED[name], world := tmp_path / "world.json")
     (answer := tmp_path / "answer.txt").write_text(output("solve", world, *options.split()))
-    assert output("check", world, answer).startswith("Right")
+    assert "Right: " in output("check", world, answer).splitlines()[0]
 
 
 def test_a_lesson_keeps_its_holdings_and_its_table_and_omits_them_where_unused():

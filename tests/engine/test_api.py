@@ -1,6 +1,7 @@
 """The public Python API, the shipped examples, and the manual's snippets."""
 
 import doctest
+import os
 import re
 import subprocess
 import sys
@@ -27,7 +28,7 @@ def test_importing_a_small_module_stays_cheap():
     assert "engine.api" in after - before and not {"numba", "scipy.sparse", "gymnasium", "PySide6"} & after
 
 
-@pytest.mark.parametrize("page", ["worlds.md", "exports.md", "python.md", "importing.md"])
+@pytest.mark.parametrize("page", ["worlds.md", "exports.md", "python.md", "importing.md", "own-code.md"])
 def test_the_manuals_snippets_run_and_print_what_it_shows(tmp_path, monkeypatch, page):
     monkeypatch.chdir(tmp_path)
     blocks = re.findall(r"```(python|pycon|json)\n(.*?)```", (ROOT / "docs" / page).read_text(encoding="utf-8"), re.S)
@@ -88,7 +89,7 @@ def test_following_the_optimal_policy_earns_the_optimal_values():
         (lambda world: gs.run(world, "sarsa", steps=-1), "steps: must be a whole number"),
         (lambda world: gs.run(world, "sarsa", steps=1, episodes=1), "only one of"),
         (lambda world: gs.run(world, "sarsa", alfa=0.1), "did you mean alpha"),
-        (lambda world: gs.evaluate(world, np.ones(3)), "its shape is"),
+        (lambda world: gs.evaluate(world, np.ones(7)), "its shape is"),
         (lambda world: gs.evaluate(world, [["up", "jump", None]]), r"policy\[0\]\[1\]: .jump. is not one"),
         (lambda world: gs.solve(world).csv("w"), "kind: must be"),
     ],
@@ -133,3 +134,49 @@ def test_q_learning_overestimates_noisy_rewards_and_double_q_does_not():
         return np.mean([run.q[1, 1, left] > run.q[1, 1, right] for run in runs])
 
     assert share_that_prefer_left("q-learning") > 0.7 and share_that_prefer_left("double-q-learning") < 0.3
+
+
+def test_evaluate_takes_a_scripts_arrays():
+    lake = gymnasium.make("CliffWalking-v1")
+    along_the_edge = np.array([2] * 24 + [1] * 11 + [2] + [0] * 12)
+    ours = gs.example("sb-ex6.6-cliff")
+    exported = along_the_edge[ours.is_state.ravel()]
+    for world, policy in (
+        (gs.from_gym(lake, 1.0), along_the_edge),
+        (ours, along_the_edge),
+        (ours, along_the_edge.reshape(4, 12)),
+        (ours, exported),
+        (ours, np.eye(4)[exported]),
+    ):
+        assert gs.evaluate(world, policy).start_value == pytest.approx(-13)
+    with pytest.raises(gs.InputError, match="4 is not a whole number from 0 to 3"):
+        gs.evaluate(ours, exported + 2)
+
+
+def test_a_runs_curves_are_its_errors_on_the_way():
+    world = gs.example("zhao-fig3.4a")
+    curves = gs.run(world, "value-iteration", sweeps=6).curves()
+    errors = [abs(gs.run(world, "value-iteration", sweeps=k).values - gs.solve(world).values).max() for k in range(7)]
+    assert curves["error"].x.tolist() == list(range(7)) and curves["error"].y == pytest.approx(errors)
+    with pytest.raises(gs.InputError, match="only a run"):
+        gs.solve(world).curves()
+
+
+NOTEBOOK = """
+import ast, json, sys
+scope = {}
+for cell in json.load(open(sys.argv[1], encoding="utf-8"))["cells"]:
+    if cell["cell_type"] == "code":
+        *body, last = ast.parse("".join(cell["source"])).body
+        exec(compile(ast.Module(body), "cell", "exec"), scope)
+        shown = eval(compile(ast.Expression(last.value), "cell", "eval"), scope)
+        print(shown._repr_png_()[1:4] if hasattr(shown, "_repr_png_") else shown)
+"""
+
+
+def test_the_notebook_runs_and_draws_without_a_display(tmp_path):
+    hidden = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+    environment = {name: value for name, value in os.environ.items() if name not in hidden} | {"PYTHONPATH": str(ROOT)}
+    command = [sys.executable, "-c", NOTEBOOK, ROOT / "docs" / "own-code.ipynb"]
+    printed = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, check=True, text=True).stdout
+    assert printed.count("b'PNG'") == 4 and "A time limit is taken for an ending" in printed and "\n-13.0" in printed

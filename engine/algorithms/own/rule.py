@@ -17,6 +17,7 @@ from engine.algorithms.catalogue import CATALOGUE
 from engine.algorithms.core.agent import LearnerState
 from engine.algorithms.core.algorithm import Algorithm, Line, Task, Wording
 from engine.algorithms.core.driver import Work, after_each_move
+from engine.algorithms.core.learner_settings import CONTROL_SETTINGS
 from engine.algorithms.core.records import Tick, Until
 from engine.algorithms.core.settings import Setting, did_you_mean
 from engine.algorithms.core.tabular import (
@@ -108,21 +109,16 @@ def own_rule(update: FunctionType, name: str, title: str, token: str = "") -> Al
     """It learns v if it names `v`. It is on-policy if it names `a_next` or `epsilon`."""
     asked = inspect.signature(update).parameters
     is_on_policy = "a_next" in asked or "epsilon" in asked
-    like, base = (
-        ("td0", Predictor)
-        if "v" in asked
-        else ("sarsa", OnPolicyTD)
-        if is_on_policy
-        else ("double-q-learning", TabularLearner)
-    )
-    usual = CATALOGUE[like]
+    usual = CATALOGUE["td0" if "v" in asked else "sarsa" if is_on_policy else "q-learning"]
+    base = Predictor if "v" in asked else OnPolicyTD if is_on_policy else TabularLearner
+    shared = CONTROL_SETTINGS if base is TabularLearner else usual.settings
     act = act_by_given_policy if "v" in asked else act_epsilon_greedily
     offered = {
         "name": name,
         "title": title,
         "token": token,
         "update": update,
-        "settings": (*usual.settings, *_settings(update, usual.settings)),
+        "settings": (*shared, *_settings(update, shared)),
         "textbook": usual.textbook,
         "wording": Wording(entry=usual.wording.entry, knows_target=False),
         "pseudocode": _lines(update),

@@ -3,8 +3,10 @@ import io
 import json
 import sys
 
+import numpy as np
 import pytest
 
+import engine
 from engine.language import set_language
 from main import main
 from tests.engine.homework.answers import ZHAO_PRINTED, written
@@ -103,3 +105,22 @@ def test_refusals(command, tmp_path, arguments, cause):
     status, out, err = command("check", WORLD, *arguments)
     assert (status, out) == (2, "") and cause in err and err.count("\n") == 1
     assert (tmp_path / "right.csv").read_text() == RIGHT
+
+
+def test_a_learned_table_is_judged_by_what_it_earns(capsys, tmp_path):
+    def checked(q, *options):
+        np.save(tmp_path / "q.npy", np.nan_to_num(q).reshape(48, 4))
+        status = main(["check", "sb-ex6.6-cliff", str(tmp_path / "q.npy"), "--json", *options])
+        return status, json.loads(capsys.readouterr().out)["answers"][0]
+
+    cliff = engine.example("sb-ex6.6-cliff")
+    q = engine.run(cliff, "q-learning", episodes=500, alpha=0.5, epsilon=0.1, starts="start").q
+    status, answer = checked(q)
+    assert status == 1 and answer["message"].startswith("Its greedy policy earns -13 from the start, which is the best")
+    assert (answer["greedy_policy"], answer["greedy_value"]) == ("optimal from the start", pytest.approx(-13))
+    status, answer = checked(q, "--learned")
+    assert (status, answer["result"], answer["wrong_cells"]) == (0, "right", [])
+    # One row further from the cliff costs 2 of 13.
+    detour = np.eye(4)[np.array([[2] * 12, [1] * 11 + [2], [0] * 11 + [2], [0] * 12])] - 20.5
+    status, answer = checked(detour, "--learned")
+    assert (status, answer["greedy_value"], answer["wrong_cells"]) == (1, pytest.approx(-15), [[2, 0]])

@@ -13,6 +13,7 @@ import main
 from engine.algorithms.core.agent import CLOCK
 from engine.algorithms.core.chance import uniform
 from engine.algorithms.td import q_learning
+from engine.arrays import record_type
 from engine.exact.solver import solve
 from engine.jit.kernels import ArgumentsFor, kernel
 from engine.mdp.compiler import compile_world
@@ -67,16 +68,20 @@ class Place(NamedTuple):
 
 
 def test_arguments_are_picked_by_name():
-    def rule(index, right, left):
-        return left[index] - right[index]
+    def rule(index, scale, right, left):
+        return scale * (left[index] - right[index])
 
     arguments = ArgumentsFor(rule)
 
-    def apply(tables, place):
-        return rule(*arguments(tables, place))
+    def apply(tables, place, settings):
+        return rule(*arguments(tables, place, settings))
 
-    given = Tables(np.array([1.0, 7.0]), np.array([0.0, 2.0])), Place(1, 0.0)
-    assert apply(*given) == kernel(apply)(*given) == 5
+    given = (
+        Tables(np.array([1.0, 7.0]), np.array([0.0, 2.0])),
+        Place(1, 0.0),
+        np.array([(9, 3.0)], record_type(index=int, scale=float))[0],
+    )
+    assert apply(*given) == kernel(apply)(*given) == 15
 
 
 @pytest.mark.parametrize("gamma", [0.9, 1])

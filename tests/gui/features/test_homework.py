@@ -140,3 +140,18 @@ def test_the_answer_survives_a_change_of_language(user):
     dialog = user.window.findChild(CheckDialog)
     assert verdict(user, dialog).startswith("不正确") and dialog.editor.toPlainText() == WRONG
     assert user.studio.display.flagged.sum() == 1
+
+
+def test_the_error_and_the_equation_are_of_the_checked_table(user):
+    dialog = opened(user)
+    paste(user, dialog, WRONG)
+    row, column = np.argwhere(np.array(ZHAO_PRINTED) == 5.6)[0].tolist()
+    user.menu("Error against the exact values")
+    snapshot = user.studio.session.snapshot
+    assert snapshot.grid(snapshot.heat(user.studio.display.view.heat))[row, column] == pytest.approx(-0.5, abs=0.05)
+    QTest.mouseClick(dialog.tabs.tabBar(), LEFT, pos=dialog.tabs.tabBar().tabRect(1).center())
+    user.drag((row, column))
+    sheet = dialog.tabs.currentWidget().widget().sheet
+    user.wait_until(lambda: "On the grid 5.1" in map(str, sheet.rows))
+    # Its best move is free, and leads to a cell that the table gives as 6.2.
+    assert "Difference 0.48" in map(str, sheet.rows) and user.studio.session.world.acts_as(ZHAO)
