@@ -10,7 +10,7 @@ from engine.arrays import Floats, Ints
 from engine.comparisons.comparison import Comparison, axes_for, usual_length
 from engine.comparisons.contenders import Contender, entrants_of
 from engine.comparisons.results import Results
-from engine.comparisons.scores import Measure
+from engine.comparisons.scores import BY_EPISODE, Measure
 from engine.comparisons.seeds import run_seeds
 from engine.drawing import drawing
 from engine.errors import InputError
@@ -68,5 +68,15 @@ def compare(
     if not (axes := axes_for(entrants)):
         fail("methods", tr("these methods share no x axis; evaluate the policy by iteration, not by solving"))
     axis, length = given[0] if given else (axes[0], usual_length(entrants, axes[0]))
-    results = run_seeds(Comparison(world, tuple(contenders), axis, length, measure, int(seeds)))
+    results = run_seeds(
+        Comparison(
+            world,
+            tuple(contenders),
+            axis,
+            length,
+            measure,
+            int(seeds),
+            scale="later" if measure in BY_EPISODE else "whole",
+        )
+    )
     return Compared([each.label for each in entrants], results.comparison.points(), results.scores, results)

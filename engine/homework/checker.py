@@ -1,9 +1,11 @@
 """Checks answers to one question about one world. docs/homework.md gives the rules."""
 
+import math
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
+from itertools import islice, permutations
 from pathlib import Path
 
 import numpy as np
@@ -28,6 +30,8 @@ from engine.mdp.bellman import action_values, best_actions
 from engine.mdp.compiled import CompiledWorld
 from engine.world.rules import Position
 from engine.world.world import World
+
+_ORDERS_WORK = 50_000  # states, over all the orders of the actions that are tried
 
 
 def answer_text(path: Path | str, world: World) -> str:
@@ -66,6 +70,8 @@ class Checker:
         """`checkpoint` is called often, and may raise to cancel."""
         if not mdp.world.is_state.any():
             raise InputError(tr("this world has no state, so there is nothing to check"))
+        if question.learned and not question.is_optimum:
+            raise InputError(tr("a learned table is judged by its greedy policy, and only against the optimum"))
         self._question = question
         self._checkpoint = checkpoint
         self._reference = Reference(mdp, question, checkpoint)
@@ -107,6 +113,8 @@ class Checker:
         if answer.kind == "q" or is_learned:
             earned = earnings(reference.mdp, chosen / chosen.sum(axis=1, keepdims=True), self._checkpoint)
             greedy, notes = self._greedy(chosen[:-1], earned)
+            if is_learned and answer.kind != "v" and not (mistakes or earned.is_near_optimal):
+                mistakes = list(islice(self._other_orders(answer), 1))
         if is_learned:
             assert earned
             marks = marks._replace(wrong=self._costly(chosen) & (not earned.is_near_optimal))
@@ -138,6 +146,20 @@ class Checker:
         q = action_values(mdp.model, np.nan_to_num(table.ravel())) if answer.kind == "v" else table
         chosen = (q > 0 if answer.kind == "policy" else best_actions(np.where(mdp.allowed, q, -np.inf))) & mdp.allowed
         return chosen | (mdp.allowed & ~chosen.any(axis=1, keepdims=True))
+
+    def _other_orders(self, answer: Submission) -> Iterator[str]:
+        """A learned table is never exact, so only its policy can show that its columns are in another order."""
+        mdp = self._reference.mdp
+        actions = mdp.action_names
+        if math.factorial(len(actions)) * (mdp.rows + 100) > _ORDERS_WORK:
+            return
+        for meant in permutations(range(len(actions))):
+            chosen = self._greedy_actions(replace(answer, table=answer.table[:, np.argsort(meant)]))
+            if earnings(mdp, chosen / chosen.sum(axis=1, keepdims=True), self._checkpoint).is_near_optimal:
+                sentence = tr(
+                    "The actions may be in another order: it is near-optimal as {theirs}. This world has {ours}."
+                )
+                yield sentence.format(theirs=", ".join(actions[index] for index in meant), ours=", ".join(actions))
 
     def _costly(self, chosen: Mask) -> Mask:
         """The states that the greedy policy comes to, and may leave by an action that is not a best one."""

@@ -44,8 +44,6 @@ class Question:
     def __post_init__(self) -> None:
         if self.in_place and self.sweeps is None:
             raise InputError(tr("in-place sweeps need a number of sweeps"))
-        if self.learned and not self.is_optimum:
-            raise InputError(tr("a learned table is judged by its greedy policy, and only against the optimum"))
 
     @property
     def is_optimum(self) -> bool:

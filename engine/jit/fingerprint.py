@@ -31,7 +31,7 @@ def used(namespace: Mapping[str, Any], names: tuple[str, ...]) -> dict[str, Any]
 
 
 def is_built_into_numba(thing: FunctionType | ModuleType) -> bool:
-    module = thing.__module__ if isinstance(thing, FunctionType) else thing.__name__
+    module = (thing.__module__ or "") if isinstance(thing, FunctionType) else thing.__name__
     return module.partition(".")[0] in ("numpy", "numba", "math", "random")
 
 

@@ -139,7 +139,7 @@ def test_q_learning_overestimates_noisy_rewards_and_double_q_does_not():
 def test_evaluate_takes_a_scripts_arrays():
     lake = gymnasium.make("CliffWalking-v1")
     along_the_edge = np.array([2] * 24 + [1] * 11 + [2] + [0] * 12)
-    ours = gs.example("sb-ex6.6-cliff")
+    ours = gs.change(gs.example("gym-cliffwalking-plain-g0.99"), gamma=1)
     exported = along_the_edge[ours.is_state.ravel()]
     for world, policy in (
         (gs.from_gym(lake, 1.0), along_the_edge),

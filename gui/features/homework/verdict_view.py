@@ -5,7 +5,6 @@ from PySide6.QtWidgets import QHeaderView, QTextEdit, QTreeWidget, QTreeWidgetIt
 
 from engine.homework.verdict import Verdict
 from engine.language import tr
-from engine.world.edits import Area
 from engine.world.rules import Position, symbol
 from engine.world.world import World
 from gui.state.studio import Studio
@@ -80,9 +79,7 @@ class VerdictView(QWidget):
 
     def _point_at(self, item: QTreeWidgetItem | None) -> None:
         if item is not None and (index := self.cells.indexOfTopLevelItem(item)) >= 0:
-            cell = self._positions[index]
-            self._studio.display.select(Area.between(cell, cell))
-            self._studio.display.light_up(cell)
+            self._studio.display.light_up(self._positions[index])
 
 
 def _place(world: World, state: int) -> str:

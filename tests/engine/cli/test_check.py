@@ -121,6 +121,8 @@ def test_a_learned_table_is_judged_by_what_it_earns(capsys, tmp_path):
     status, answer = checked(q, "--learned")
     assert (status, answer["result"], answer["wrong_cells"]) == (0, "right", [])
     # One row further from the cliff costs 2 of 13.
-    detour = np.eye(4)[np.array([[2] * 12, [1] * 11 + [2], [0] * 11 + [2], [0] * 12])] - 20.5
+    detour = np.eye(4)[np.array([[1] * 12, [2] * 11 + [1], [0] * 11 + [1], [0] * 12])] - 20.5
     status, answer = checked(detour, "--learned")
     assert (status, answer["greedy_value"], answer["wrong_cells"]) == (1, pytest.approx(-15), [[2, 0]])
+    status, answer = checked(q[..., [0, 2, 1, 3]], "--learned")
+    assert status == 1 and "near-optimal as up, right, down, left" in answer["mistakes"][0]

@@ -61,7 +61,7 @@ def test_it_follows_a_file_that_grows_and_one_that_is_begun_again(user, tmp_path
     counting_walk(env, q, steps=30)
     env.close()
     user.wait_until(lambda: user.studio.session.document.playback.recording.is_finished)
-    user.rest().menu("To the end").rest()
+    user.rest().keys("End").rest()
     assert np.array_equal(user.studio.session.snapshot.q.reshape(16, 4), q)
 
     planner_loop(path, gymnasium.make("FrozenLake-v1"), sweeps=9)
