@@ -1,4 +1,6 @@
 import re
+from importlib import import_module
+from pathlib import Path
 
 import pytest
 
@@ -9,10 +11,14 @@ from engine.lessons.lesson_file import TEXT_FIELDS, open_lesson
 from tests.engine.lessons.lesson_numbers import PAGES
 from tests.engine.lessons.lesson_scenes import Shown
 
-LESSONS = [open_lesson(listed.path) for listed in course()]
+# Each of these adds its pages to PAGES, with lesson_numbers.page.
+for module in sorted(Path(__file__).parent.glob("numbers_of_*.py")):
+    import_module(f"tests.engine.lessons.{module.stem}")
+
+LESSONS = {int(listed.path.name.partition("-")[0]): open_lesson(listed.path) for listed in course()}
 ALL_PAGES = [
     pytest.param(number, index, page, id=f"{number}.{index}")
-    for number, lesson in enumerate(LESSONS, 1)
+    for number, lesson in LESSONS.items()
     for index, page in enumerate(lesson.pages, 1)
 ]
 # Digits that are part of a name or a formula, and no claim about the world.
@@ -24,10 +30,10 @@ def quoted(page, language):
     return re.findall(r"-?\d+(?:\.\d+)?", NOT_A_CLAIM.sub("", words).replace("−", "-"))
 
 
-def test_the_course_has_fourteen_lessons_of_three_to_five_pages():
-    assert len(LESSONS) == 14
-    assert all(3 <= len(lesson.pages) <= 5 and set(lesson.title) == set(LANGUAGES) for lesson in LESSONS)
-    assert len(PAGES) == len(ALL_PAGES)
+def test_every_lesson_has_its_own_number_and_three_to_five_checked_pages():
+    assert len(LESSONS) == len(course())
+    assert all(3 <= len(lesson.pages) <= 5 and set(lesson.title) == set(LANGUAGES) for lesson in LESSONS.values())
+    assert set(PAGES) == {each.values[:2] for each in ALL_PAGES}
 
 
 @pytest.mark.parametrize(("number", "index", "page"), ALL_PAGES)
