@@ -30,7 +30,7 @@ from engine.language import tr
 from engine.mdp.compiled import CompiledWorld
 from engine.mdp.compiler import compile_world
 from engine.runs.outcome import Result, Status
-from engine.runs.run import Run, StartingTable
+from engine.runs.run import Change, Run, StartingTable
 from engine.runs.snapshot import Exact, Snapshot, snapshot_of_run
 from engine.runs.tracing import Curves, curves_of
 from engine.view import View
@@ -156,6 +156,7 @@ def run(
     episodes: int | None = None,
     seed: int = 0,
     start: Answer | ArrayLike | Path | str | None = None,
+    change: tuple[int, World] | None = None,
     **settings: object,
 ) -> Answer:
     """Runs an algorithm for exactly one of the three counts or, given none, to its usual end.
@@ -169,7 +170,9 @@ def run(
         raise InputError(tr("give only one of sweeps, steps and episodes"))
     mdp = compile(world)
     table = None if start is None else _starting_table(start, mdp)
-    running = Run(mdp, algorithm_name(algorithm), settings, _whole("seed", seed), table=table)
+    planned = change and Change(_whole("change", change[0]), compile(change[1]))
+    settings = {name.rstrip("_"): value for name, value in settings.items()}  # `lambda` is Python's own word.
+    running = Run(mdp, algorithm_name(algorithm), settings, _whole("seed", seed), None, table, planned)
     running.advance_until(running.after(*next(iter(given.items()))) if given else running.usual_end())
     return _answer(Result.of_run(running, stopped_by_count=bool(given)), running)
 
@@ -239,9 +242,12 @@ def _chances(mdp: CompiledWorld, policy: Answer | ArrayLike | None) -> Floats:
         return replace(mdp, world=change(world, layers={"policy": array})).given_policy()
     # A grid of numbers can have the shape of a table of chances, but is not made of floats.
     is_numbers = array.ndim == 1 or (array.shape == world.shape and array.dtype.kind != "f")
-    return by_rows(
-        chances_of(array, actions) if is_numbers else array.astype(np.float64), mdp, "policy", mdp.uniform_policy()
-    )
+    if not is_numbers:
+        return by_rows(array.astype(np.float64), mdp, "policy", mdp.uniform_policy())
+    # As in the environment, an action outside A(s) acts as the first one within it.
+    chances = by_rows(chances_of(array, actions), mdp, "policy", mdp.uniform_policy())
+    first = np.eye(actions)[mdp.allowed.argmax(axis=1)]
+    return np.where(((chances > 0) & ~mdp.allowed).any(axis=1, keepdims=True), first, chances)
 
 
 def _answer(result: Result, source: Run | Target, held: int = 0) -> Answer:
@@ -249,6 +255,7 @@ def _answer(result: Result, source: Run | Target, held: int = 0) -> Answer:
     counts: dict[str, int] = {}
     if isinstance(source, Run):
         counts = {unit: source.count(unit) for unit in source.algorithm.counted_in}
+        counts |= source.algorithm.more_counts(source.state)
     is_state = mdp.world.states_with(held)
     return Answer(
         status=result.status,

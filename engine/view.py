@@ -7,14 +7,19 @@ import msgspec
 Heat = Literal["values", "q", "error", "visits", "none"]
 # "run" shows the algorithm's tables. The other two show exact answers that follow every edit.
 Source = Literal["run", "optimum", "painted-policy"]
-Curve = Literal["residual", "error", "policy-changes", "return", "length", "greedy-value", "cell"]
-Panel = Literal["setup", "cell", "equation", "update", "drive", "check", "matrix", "contraction", "affine", "sweep"]
+Curve = Literal["residual", "error", "policy-changes", "return", "length", "greedy-value", "cumulative", "cell"]
+Panel = Literal[
+    "setup", "cell", "equation", "update", "drive", "check", "matrix", "contraction", "affine", "sweep", "features"
+]
 
 
 class View(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     source: Source = "run"
     epsilon: float = 0.0  # With an exact source: the best ε-greedy policy, or the painted one mixed with the uniform.
     heat: Heat = "values"
+    map: str = ""  # One that the algorithm offers, such as "fixed-point", in place of its values.
+    surface: bool = False  # The heatmap in three dimensions,
+    turn: float = 30.0  # seen from this angle, in degrees.
     numbers: bool = True
     decimals: Annotated[int, msgspec.Meta(ge=0, le=6)] = 2  # Fewer are shown where they do not fit.
     arrows: bool = True  # Greedy arrows, with ties.

@@ -75,6 +75,8 @@ def counts_text(moment: Moment) -> str:
     counts = moment.counts
     if moment.algorithm.axis == "steps":
         return tr("step {steps:,} · episode {episodes:,}", steps=counts["steps"], episodes=counts["episodes"])
+    if "iterations" in moment.more_counts:
+        return tr("sweep {sweeps:,} · iteration {iterations:,}", sweeps=counts["sweeps"], **moment.more_counts)
     return tr("sweep {sweeps:,}", sweeps=counts["sweeps"])
 
 

@@ -6,8 +6,11 @@ from weakref import WeakValueDictionary
 from engine.algorithms.approximation.dqn import DQN
 from engine.algorithms.core.algorithm import Algorithm
 from engine.algorithms.core.settings import did_you_mean
+from engine.algorithms.linear.control import LinearQLearning, LinearSarsa
+from engine.algorithms.linear.td_linear import TDLinear
 from engine.algorithms.monte_carlo.basic import MCBasic
 from engine.algorithms.monte_carlo.control import MCEpsilonGreedy, MCExploringStarts
+from engine.algorithms.monte_carlo.off_policy import OffPolicyMC
 from engine.algorithms.monte_carlo.prediction import MCPrediction
 from engine.algorithms.planning.policy_evaluation import PolicyEvaluation
 from engine.algorithms.planning.policy_iteration import PolicyIteration, TruncatedPolicyIteration
@@ -16,12 +19,17 @@ from engine.algorithms.policy.a2c import A2C
 from engine.algorithms.policy.a3c import A3C
 from engine.algorithms.policy.actor_critic import ActorCritic
 from engine.algorithms.policy.ddpg import DDPG
+from engine.algorithms.policy.off_policy import OffPolicyActorCritic
 from engine.algorithms.policy.reinforce import Reinforce
 from engine.algorithms.policy.sac import SAC
 from engine.algorithms.td.double_q_learning import DoubleQLearning
 from engine.algorithms.td.dyna_q import DynaQ
+from engine.algorithms.td.dyna_q_plus import DynaQPlus
 from engine.algorithms.td.expected_sarsa import ExpectedSarsa
+from engine.algorithms.td.lambdas import SarsaLambda, TDLambda, WatkinsQLambda
 from engine.algorithms.td.n_step_sarsa import NStepSarsa
+from engine.algorithms.td.n_step_td import NStepTD
+from engine.algorithms.td.prioritized_sweeping import PrioritizedSweeping
 from engine.algorithms.td.q_learning import QLearning
 from engine.algorithms.td.sarsa import Sarsa
 from engine.algorithms.td.td0 import TD0
@@ -37,17 +45,28 @@ _ALL: tuple[Algorithm[Any], ...] = (
     MCBasic(),
     MCExploringStarts(),
     MCEpsilonGreedy(),
+    OffPolicyMC(),
     TD0(),
+    NStepTD(),
     Sarsa(),
     ExpectedSarsa(),
     NStepSarsa(),
     QLearning(),
     DoubleQLearning(),
+    TDLambda(),
+    SarsaLambda(),
+    WatkinsQLambda(),
     DynaQ(),
+    DynaQPlus(),
+    PrioritizedSweeping(),
+    TDLinear(),
+    LinearSarsa(),
+    LinearQLearning(),
     DQN(),
     Reinforce(),
     ActorCritic(),
     A2C(),
+    OffPolicyActorCritic(),
     A3C(),
     SAC(),
     DDPG(),

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from engine.algorithms.own.picking import pick_rule
 from engine.cli.parser import assignment, whole_number
+from engine.cli.run_arguments import add_change, chosen_change
 from engine.cli.watching import progress
 from engine.comparisons.axes import AXES
 from engine.comparisons.comparison import MAX_LENGTH, MAX_SEED, MAX_SEEDS, Comparison, with_contenders
@@ -34,6 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--rule", action="append", default=[], metavar="RULE.py", help=tr("let your own update rule take part")
     )
+    add_change(parser)
     limits = parser.add_mutually_exclusive_group()
     for axis, label in AXES.items():
         meaning = tr("run for this many {unit}", unit=tr(label))
@@ -70,7 +72,7 @@ def _asked_for(arguments: argparse.Namespace) -> Comparison:
             changes |= {"axis": axis, "length": length}
     if arguments.sweep:
         changes |= {"sweep": Sweep(arguments.sweep[0], listed_values(arguments.sweep[1])), "grids": ()}
-    return replace(comparison, **changes)
+    return replace(comparison, **changes, change=chosen_change(arguments, comparison.change))
 
 
 def _print_summary(results: Results) -> None:

@@ -15,6 +15,7 @@ from engine.cli.parser import whole_number
 from engine.cli.world_argument import add_taken, holding
 from engine.files.tables import Kind, grid_of_texts, q_rows, spelled_sets, table_csv, table_latex
 from engine.language import later, tr
+from engine.mdp.compiled import CompiledWorld
 from engine.runs.outcome import Result
 from engine.world.rules import symbols
 from engine.world.world import World
@@ -101,6 +102,10 @@ def _as_data(result: Result, held: int) -> dict[str, object]:
         **({"taken": world.items.taken(held)} if world.items else {}),
         **{key: _grid(entries, world.states_with(held)) for key, entries in by_cell.items()},
     }
+
+
+def json_grid(mdp: CompiledWorld, table: Floats, held: int) -> Any:
+    return _grid(_json_numbers(mdp.space.grid(table, held).ravel()).tolist(), mdp.world.states_with(held))
 
 
 def _json_numbers(table: Floats) -> Array:

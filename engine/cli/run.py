@@ -6,7 +6,15 @@ from pathlib import Path
 
 from engine.cli.algorithms import settings_text
 from engine.cli.report import add_output_arguments, print_result
-from engine.cli.run_arguments import COUNTS, add_run_arguments, advance_as_asked, asked_unit, chosen_run, chosen_table
+from engine.cli.run_arguments import (
+    COUNTS,
+    add_run_arguments,
+    advance_as_asked,
+    asked_unit,
+    chosen_run,
+    chosen_table,
+    planned_change,
+)
 from engine.cli.watching import progress, timed
 from engine.cli.world_argument import add_file, load
 from engine.files.atomic import refuse_overwriting
@@ -36,10 +44,14 @@ def execute(arguments: argparse.Namespace) -> int:
 
     table = chosen_table(arguments, opened.run, mdp)
 
+    change = planned_change(arguments, opened.run)
+
     def start(compiled: CompiledWorld) -> Run:
         kind = RecordedRun if arguments.transitions else Run
         with reading(arguments.file):
-            return kind(compiled, algorithm.name, settings, seed, table=table if compiled is mdp else None)
+            return kind(
+                compiled, algorithm.name, settings, seed, None, *(table, change) if compiled is mdp else (None, None)
+            )
 
     def rehearse(mdp: CompiledWorld) -> None:
         run = start(mdp)
@@ -55,6 +67,7 @@ def execute(arguments: argparse.Namespace) -> int:
     if isinstance(run, RecordedRun):
         _write_transitions(run, arguments)
     counts: dict[str, int] = {unit: run.count(unit) for unit in COUNTS if unit in algorithm.step_sizes}
+    counts |= algorithm.more_counts(run.state)
     facts = {"algorithm": algorithm.name, "settings": settings, "seed": seed, **counts, "seconds": seconds}
     notes = [tr("Settings: {settings}; seed {seed}.", settings=settings_text(settings), seed=seed), _counted(run)]
     print_result(arguments, result, f"{tr(algorithm.title)}: {algorithm.caption(run.task, run.state)}", facts, notes)
@@ -70,6 +83,8 @@ def _write_transitions(run: RecordedRun, arguments: argparse.Namespace) -> None:
 
 
 def _counted(run: Run) -> str:
+    if more := run.algorithm.more_counts(run.state):
+        return tr("Sweeps: {sweeps:,}. Iterations: {iterations:,}.", sweeps=run.count("sweeps"), **more)
     if run.algorithm.axis == "sweeps":
         return tr("Sweeps: {sweeps:,}.", sweeps=run.count("sweeps"))
     return tr("Steps: {steps:,}. Episodes: {episodes:,}.", steps=run.count("steps"), episodes=run.count("episodes"))

@@ -13,11 +13,14 @@ from engine.cli.parser import assignment, whole_number
 from engine.cli.watching import progress
 from engine.cli.world_argument import holding
 from engine.errors import InputError
-from engine.files.opened import SavedRun
+from engine.files.examples import named_world
+from engine.files.opened import SavedChange, SavedRun
 from engine.files.reading import reading
+from engine.files.world_change import change_of, saved_change
 from engine.language import later, tr
 from engine.mdp.compiled import CompiledWorld
-from engine.runs.run import Run, StartingTable
+from engine.runs.run import Change, Run, StartingTable
+from resources import RESOURCES
 lazy from engine.homework.starting_table import read_starting_table
 
 COUNTS: dict[Unit, str] = {
@@ -43,10 +46,34 @@ def add_run_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--from", dest="start", type=Path, metavar="TABLE", help=tr("start from a saved table of V or Q")
     )
+    add_change(parser)
+
+
+def add_change(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--change", nargs=2, metavar=("STEP", "FILE"), help=tr("after so many moves, the world becomes this one")
+    )
+
+
+def chosen_change(arguments: argparse.Namespace, saved: SavedChange | None) -> SavedChange | None:
+    if not arguments.change:
+        return saved
+    step, file = arguments.change
+    try:
+        return saved_change(whole_number(1, _MOST)(step), named_world(file))
+    except argparse.ArgumentTypeError as error:
+        raise InputError(f"--change: {error}") from None
+
+
+def saved_run(arguments: argparse.Namespace, saved: SavedRun | None) -> SavedRun | None:
+    """An example's run is its figure's. Whoever names an algorithm there gets that algorithm's defaults."""
+    is_example = arguments.file.parent == RESOURCES / "examples"
+    return None if is_example and arguments.algorithm else saved
 
 
 def chosen_run(arguments: argparse.Namespace, saved: SavedRun | None) -> tuple[Algorithm[Any], Settings, int]:
     """What the arguments leave open comes from the file's saved run, if that is of the same algorithm."""
+    saved = saved_run(arguments, saved)
     if arguments.algorithm is not None:
         algorithm = (pick_rule if is_rule_file(arguments.algorithm) else find)(arguments.algorithm)
     elif saved:
@@ -66,6 +93,12 @@ def chosen_table(arguments: argparse.Namespace, saved: SavedRun | None, mdp: Com
         return read_starting_table(arguments.start, mdp, holding(arguments, mdp.world))
     is_saved_run = saved and (arguments.algorithm is None or arguments.algorithm == saved.algorithm)
     return saved.table if saved and is_saved_run else None
+
+
+def planned_change(arguments: argparse.Namespace, saved: SavedRun | None) -> Change | None:
+    saved = saved_run(arguments, saved)
+    with reading(arguments.file):
+        return change_of(chosen_change(arguments, saved.change if saved else None))
 
 
 def asked_unit(arguments: argparse.Namespace) -> Unit | None:

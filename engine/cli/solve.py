@@ -1,15 +1,13 @@
 """`solve`: the optimal values, or those of the best ε-greedy policy."""
 
 import argparse
-from collections.abc import Callable
 
 from engine.cli.parser import probability
 from engine.cli.report import add_output_arguments, print_result
 from engine.cli.watching import progress, timed
 from engine.cli.world_argument import add_file, load
-from engine.exact.solver import Solution, solve
+from engine.exact.solver import solve
 from engine.language import tr
-from engine.mdp.compiled import CompiledWorld
 from engine.runs.outcome import Result
 
 
@@ -24,16 +22,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def execute(arguments: argparse.Namespace) -> int:
     epsilon = arguments.epsilon
     title = tr("Values of the best ε-greedy policy, ε = {epsilon:g}", epsilon=epsilon) if epsilon else None
-    print_exact(arguments, title or tr("Optimal values"), solve)
-    return 0
-
-
-def print_exact(
-    arguments: argparse.Namespace,
-    title: str,
-    solver: Callable[[CompiledWorld, float, Callable[[], None]], Solution[CompiledWorld]],
-) -> None:
     _, mdp = load(arguments)
     with progress(tr("Solving")) as report:
-        result, seconds = timed(lambda each: Result.of_solution(solver(each, arguments.epsilon, report)), mdp)
-    print_result(arguments, result, title, {"epsilon": arguments.epsilon, "seconds": seconds})
+        result, seconds = timed(lambda each: Result.of_solution(solve(each, epsilon, report)), mdp)
+    print_result(arguments, result, title or tr("Optimal values"), {"epsilon": epsilon, "seconds": seconds})
+    return 0

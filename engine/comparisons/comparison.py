@@ -13,8 +13,12 @@ from engine.algorithms.core.settings import Settings
 from engine.arrays import Ints
 from engine.comparisons.contenders import MAX_CONTENDERS, Contender, Entrant, Sweep, entrants_of, unlabelled_differences
 from engine.comparisons.scores import BY_EPISODE, MEASURES, Measure, episode_points
+from engine.errors import InputError
 from engine.files.diagnosis import fail
+from engine.files.opened import SavedChange
+from engine.files.world_change import later_world
 from engine.language import later, tr
+from engine.runs.run import Change
 from engine.world.world import World
 
 # The y axis fits everything, or leaves the first few points off, or is logarithmic.
@@ -44,10 +48,11 @@ class Comparison:
     grids: tuple[int, ...] = ()  # the entrants chosen to be shown side by side
     name: str = ""
     notes: str = ""
+    change: SavedChange | None = None
     entrants: tuple[Entrant, ...] = field(init=False, compare=False, repr=False)
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "entrants", entrants_of(self.world, self.contenders, self.sweep))
+        object.__setattr__(self, "entrants", self._entrants())
         for key, low, high in (("length", 1, MAX_LENGTH), ("seeds", 1, MAX_SEEDS), ("first_seed", 0, MAX_SEED)):
             if not low <= (value := getattr(self, key)) <= high:
                 fail(key, tr("{value} is not from {low} to {high:,}", value=value, low=low, high=high))
@@ -61,6 +66,18 @@ class Comparison:
             fail("measure", tr("these methods can be compared only by {measures}", measures=", ".join(offered)))
         if self.grids and not 2 <= len(set(self.grids) & set(range(len(self.entrants)))) == len(self.grids) <= 4:
             fail("grids", tr("list two to four different runs, from 0 to {last}", last=len(self.entrants) - 1))
+
+    def _entrants(self) -> tuple[Entrant, ...]:
+        entrants = entrants_of(self.world, self.contenders, self.sweep)
+        if not self.change:
+            return entrants
+        if not (world := later_world(self.change)).has_tables_like(self.world):
+            raise InputError(tr("change: the later world must have the same size and actions as the first"))
+        later_ones = entrants_of(world, self.contenders, self.sweep)
+        return tuple(
+            replace(each, change=Change(self.change.step, other.world))
+            for each, other in zip(entrants, later_ones, strict=True)
+        )
 
     @property
     def seed_list(self) -> range:
@@ -80,7 +97,8 @@ class Comparison:
     @property
     def other_differences(self) -> str:
         """The settings that differ and that the labels do not give."""
-        return unlabelled_differences(self.entrants, self.sweep)
+        change = tr("The world changes after {step:,} steps.", step=self.change.step) if self.change else ""
+        return f"{unlabelled_differences(self.entrants, self.sweep)} {change}".strip()
 
     def spelled_out(self) -> list[Contender]:
         """The contenders with every setting, which gives the same runs whatever the defaults are."""
@@ -110,7 +128,7 @@ def measures_for(entrants: Sequence[Entrant]) -> dict[Measure, str]:
     offered = {
         measure: label
         for measure, label in MEASURES.items()
-        if measure not in BY_EPISODE or all(measure in each.algorithm.curves for each in entrants)
+        if measure not in (*BY_EPISODE, "cumulative") or all(measure in each.algorithm.curves for each in entrants)
     }
     if not entrants[0].world.is_start.any():
         offered["estimate"] = later("Estimated value, averaged over the states")
@@ -145,7 +163,9 @@ def with_contenders(old: Comparison, contenders: Sequence[Contender], sweep: Swe
     )
 
 
-def starting_from(world: World, algorithm: str, settings: Settings, seed: int = 0) -> Comparison:
+def starting_from(
+    world: World, algorithm: str, settings: Settings, seed: int = 0, change: SavedChange | None = None
+) -> Comparison:
     """A first comparison for someone who has one run: that run against the method usually held against it."""
     own = find(algorithm)
     rival, its_settings = own.rival(settings)
@@ -160,4 +180,5 @@ def starting_from(world: World, algorithm: str, settings: Settings, seed: int = 
         measure="value-error",
         seeds=own.usual_seeds,
         first_seed=min(seed, MAX_SEED),
+        change=change,
     )

@@ -15,6 +15,7 @@ from engine.files.diagnosis import fail, shown
 from engine.files.reading import convert
 from engine.files.world_reading import check_named_actions
 from engine.language import later, tr
+from engine.runs.run import Change
 from engine.theory.parameter_sweep import PARAMETERS, parameter_range, with_parameter
 from engine.world import edits
 from engine.world.actions import checked_actions, proper_name
@@ -109,6 +110,7 @@ class Entrant:
     swept: Value | None = None
     label: str = ""
     family: str = ""  # the label without the swept value
+    change: Change | None = None
 
 
 def sweepable(contenders: Sequence[Contender]) -> dict[str, Setting]:

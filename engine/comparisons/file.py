@@ -16,6 +16,7 @@ from engine.errors import InputError
 from engine.files.atomic import atomic_write
 from engine.files.diagnosis import shown
 from engine.files.examples import example
+from engine.files.opened import SavedChange
 from engine.files.reading import check_size, read_json_file, reading
 from engine.files.world_file import as_bytes, readable_json, world_to_data
 from engine.files.world_reading import world_from_data
@@ -52,6 +53,7 @@ class _File(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True, kw_o
     first_seed: int = 0
     scale: Scale = "whole"
     grids: tuple[int, ...] = ()
+    change: SavedChange | None = None
     world: str | dict[str, Any]  # the key of an example, or a world file's content
 
 

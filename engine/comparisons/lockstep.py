@@ -30,8 +30,8 @@ class Lockstep:
         self._axis = comparison.axis
         self._checkpoint = checkpoint
         self.runs = [
-            RecordedRun(mdp, each.algorithm.name, each.settings, seed, checkpoint)
-            for each, mdp in zip(entrants, compiled(entrants), strict=True)
+            RecordedRun(mdp, each.algorithm.name, each.settings, seed, checkpoint, change=change)
+            for each, (mdp, change) in zip(entrants, compiled(entrants), strict=True)
         ]
         self._aimed_at = 0  # No run is past it.
         # Places that have been reached, and each run's ticks there, which is how a run is rewound.
@@ -73,7 +73,7 @@ class Lockstep:
 
     def _target_snapshot(self, run: RecordedRun, view: View, visible: Area | None) -> Snapshot:
         target, mdp = run.target, run.mdp
-        if run not in self._targets or self._targets[run][0] != target:
+        if run not in self._targets or self._targets[run][0] != target or self._targets[run][1].mdp is not mdp:
             source = "painted-policy" if target.kind == "painted" else "optimum"
             asked = structs.replace(view, source=source, epsilon=target.epsilon)
             self._targets[run] = target, Exact(mdp, asked, self._checkpoint)

@@ -18,7 +18,7 @@ from engine.mdp.compiled import CompiledWorld
 from engine.runs import measures
 from engine.runs.run import Run
 
-Measure = Literal["return", "length", "error", "value-error", "greedy-value", "estimate"]
+Measure = Literal["return", "length", "error", "value-error", "greedy-value", "estimate", "cumulative"]
 MEASURES: Mapping[Measure, str] = {
     "return": later("Sum of an episode's rewards"),
     "length": later("Steps in an episode"),
@@ -26,6 +26,7 @@ MEASURES: Mapping[Measure, str] = {
     "value-error": later("RMS error in v"),
     "greedy-value": later("True value of the greedy policy"),
     "estimate": later("Estimated value of the start"),
+    "cumulative": later("Cumulative reward"),
 }
 # The measures of episodes, with their fields in a learner's log.
 BY_EPISODE = {"return": "total_sum", "length": "length_sum"}
@@ -47,12 +48,12 @@ class Scorer:
         self._measure, self._axis, self._points = measure, axis, points
         # While ε decays an on-policy method's target moves, and it moves the same way on every seed.
         kept = _ANSWER_BYTES // mdp.model.mean_reward.nbytes
-        self._answers = lru_cache(kept)(partial(exact_tables, mdp, checkpoint=checkpoint))
+        self._answers = lru_cache(kept)(partial(exact_tables, checkpoint=checkpoint))
         self._solving = threading.Lock()
 
     def _answer(self, run: Run) -> ExactTables:
         with self._solving:  # Or every thread would solve for the same answer.
-            return self._answers(run.target)
+            return self._answers(run.mdp, run.target)
 
     def scores(self, run: Run) -> Floats:
         """Takes a new run to the last point."""
@@ -64,10 +65,13 @@ class Scorer:
         return scores
 
     def _of_tables(self, run: Run) -> Iterator[float]:
-        greedy = b""
+        greedy: object = None
         score = np.nan
         for x in self._points.tolist():
-            advance_to(run, self._axis, x)
+            advance_to(run, self._axis, x, may_finish=self._measure != "cumulative")
+            if self._measure == "cumulative":
+                yield float(run.clock.earned)
+                continue
             tables = run.tables(None if self._measure in ("error", "greedy-value") else np.empty(0, np.int64))
             if self._measure == "estimate":
                 score = run.mdp.start_value(tables.values)
@@ -76,7 +80,7 @@ class Scorer:
             elif self._measure == "value-error":
                 gaps = measures.value_errors(run, tables.values, self._answer(run))
                 score = _root_mean_square(gaps[run.mdp.model.acting])
-            elif (policy := best_actions(tables.greedy_by).tobytes()) != greedy:
+            elif (policy := (run.mdp, best_actions(tables.greedy_by).tobytes())) != greedy:
                 greedy = policy
                 score = measures.greedy_value(run, tables)
             yield score

@@ -7,7 +7,7 @@ from typing import Any
 from engine.algorithms.core.algorithm import Axis
 from engine.algorithms.own.picking import MethodGiven, algorithm_name
 from engine.arrays import Floats, Ints
-from engine.comparisons.comparison import Comparison, axes_for, usual_length
+from engine.comparisons.comparison import Comparison, Scale, axes_for, usual_length
 from engine.comparisons.contenders import Contender, entrants_of
 from engine.comparisons.results import Results
 from engine.comparisons.scores import BY_EPISODE, Measure
@@ -15,6 +15,7 @@ from engine.comparisons.seeds import run_seeds
 from engine.drawing import drawing
 from engine.errors import InputError
 from engine.files.diagnosis import fail
+from engine.files.world_change import saved_change
 from engine.language import tr
 from engine.world.world import World
 
@@ -48,8 +49,10 @@ def compare(
     episodes: int | None = None,
     backups: int | None = None,
     iterations: int | None = None,
+    change: tuple[int, World] | None = None,
 ) -> Compared:
     """Each method is what `run` takes, or a pair of that and its settings. A dictionary's keys label them."""
+    methods = [methods] if isinstance(methods, str) else methods
     labelled = methods.items() if isinstance(methods, Mapping) else [("", each) for each in methods]
     contenders = []
     for label, entry in labelled:
@@ -68,15 +71,9 @@ def compare(
     if not (axes := axes_for(entrants)):
         fail("methods", tr("these methods share no x axis; evaluate the policy by iteration, not by solving"))
     axis, length = given[0] if given else (axes[0], usual_length(entrants, axes[0]))
+    scale: Scale = "later" if measure in BY_EPISODE else "whole"
+    planned = change and saved_change(*change)
     results = run_seeds(
-        Comparison(
-            world,
-            tuple(contenders),
-            axis,
-            length,
-            measure,
-            int(seeds),
-            scale="later" if measure in BY_EPISODE else "whole",
-        )
+        Comparison(world, tuple(contenders), axis, length, measure, int(seeds), scale=scale, change=planned)
     )
     return Compared([each.label for each in entrants], results.comparison.points(), results.scores, results)

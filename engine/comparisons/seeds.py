@@ -16,7 +16,8 @@ from engine.comparisons.scores import Scorer
 from engine.errors import Cancelled, InputError
 from engine.mdp.compiled import CompiledWorld
 from engine.mdp.compiler import compile_world
-from engine.runs.run import Run
+from engine.runs.run import Change, Run, world_of
+from engine.world.world import World
 
 _REPORT_SECONDS = 0.05
 # A run and its scoring take some 80 bytes for each state-action pair, so a huge world gets fewer threads.
@@ -37,14 +38,18 @@ def share(mdp: CompiledWorld) -> None:
         _in_use.setdefault(id(mdp.world), mdp)
 
 
-def compiled(entrants: Sequence[Entrant]) -> list[CompiledWorld]:
+def compiled(entrants: Sequence[Entrant]) -> list[tuple[CompiledWorld, Change | None]]:
     """The runs in one world share its MDP, and with it the exact answers that they are measured against."""
-    mdps = []
+
+    def shared(world: World) -> CompiledWorld:
+        known = next((mdp for mdp in _in_use.values() if mdp.world.acts_as(world)), None)
+        return known or _in_use.setdefault(id(world), compile_world(world))
+
     with _compiling:
-        for world in (each.world for each in entrants):
-            known = next((mdp for mdp in _in_use.values() if mdp.world.acts_as(world)), None)
-            mdps.append(known or _in_use.setdefault(id(world), compile_world(world)))
-    return mdps
+        return [
+            (shared(each.world), each.change and each.change._replace(world=shared(world_of(each.change.world))))
+            for each in entrants
+        ]
 
 
 def run_seeds(comparison: Comparison, report: Report | None = None, threads: int | None = None) -> Results:
@@ -72,7 +77,7 @@ class _Work:
         self._mdps = compiled(comparison.entrants)
         points = comparison.points()
         measured = comparison.measure, comparison.axis, points
-        self._scorers = {mdp: Scorer(mdp, *measured, self._checkpoint) for mdp in self._mdps}
+        self._scorers = {mdp: Scorer(mdp, *measured, self._checkpoint) for mdp, _ in self._mdps}
         self._scores = np.empty((len(comparison.entrants), comparison.seeds, len(points)))
         self._done = np.zeros((comparison.seeds, len(comparison.entrants)), bool)
         # Seed by seed, so that whatever is finished can be compared.
@@ -93,18 +98,20 @@ class _Work:
     def _run(self, seed: int, index: int) -> None:
         comparison = self._comparison
         entrant = self._comparison.entrants[index]
+        mdp, change = self._mdps[index]
         try:
             run = Run(
-                self._mdps[index],
+                mdp,
                 entrant.algorithm,
                 entrant.settings,
                 comparison.seed_list[seed],
                 self._checkpoint,
+                change=change,
             )
         except InputError as error:
             raise InputError(f"{entrant.label}: {error}") from error
         self._under_way[id(run)] = run
-        self._scores[index, seed] = self._scorers[run.mdp].scores(run)
+        self._scores[index, seed] = self._scorers[mdp].scores(run)
         del self._under_way[id(run)]
         self._done[seed, index] = True
 

@@ -147,7 +147,15 @@ def _gym_table(env: Any) -> tuple[_Table, Mask, Mask]:
 
 def check_gamma(gamma: float) -> float:
     if not (isinstance(gamma, int | float | np.number) and 0 <= float(gamma) <= 1):
-        fail("gamma", tr("{value} is outside {least:g} to {most:g}", value=gamma, least=0, most=1))
+        fail(
+            "gamma",
+            tr(
+                "{value} is outside {least:g} to {most:g}",
+                value=repr(gamma) if isinstance(gamma, str) else gamma,
+                least=0,
+                most=1,
+            ),
+        )
     return float(gamma)
 
 

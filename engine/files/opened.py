@@ -11,6 +11,13 @@ from engine.runs.run import StartingTable
 from engine.world.world import World
 
 
+class SavedChange(Struct, frozen=True, forbid_unknown_fields=True):
+    """The world that a learner finds itself in after so many moves: an example's name, or a whole world file."""
+
+    step: Annotated[int, Meta(ge=1, le=10**15)]
+    world: str | dict[str, Any]
+
+
 class SavedRun(Struct, frozen=True, forbid_unknown_fields=True):
     """The `run` section of a world file."""
 
@@ -18,6 +25,7 @@ class SavedRun(Struct, frozen=True, forbid_unknown_fields=True):
     settings: dict[str, bool | int | float | str] = {}
     seed: Annotated[int, Meta(ge=0)] = 0
     table: StartingTable | None = None
+    change: SavedChange | None = None
 
     def as_data(self) -> dict[str, Any]:
         data: dict[str, Any] = to_builtins(self, enc_hook=np.generic.item)

@@ -10,6 +10,7 @@ from engine.algorithms.catalogue import find
 from engine.algorithms.core.records import Unit
 from engine.algorithms.core.settings import resolve
 from engine.files.opened import SavedRun
+from engine.files.world_change import change_of
 from engine.language import current_language
 from engine.runs.run import Run, until_count
 from engine.view import View
@@ -57,7 +58,15 @@ class Scene:
         return run == structs.replace(self.run, settings=settings) and world.acts_as(self.world)
 
     def played(self) -> Run:
-        run = Run(self.world, self.run.algorithm, self.run.settings, self.run.seed, table=self.run.table)
+        run = Run(
+            self.world,
+            self.run.algorithm,
+            self.run.settings,
+            self.run.seed,
+            None,
+            self.run.table,
+            change_of(self.run.change),
+        )
         if self.at.count:
             run.advance_until(until_count(self.at.unit, self.at.count))
         return run

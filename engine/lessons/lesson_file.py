@@ -15,6 +15,7 @@ from engine.files.diagnosis import fail, shown, within
 from engine.files.examples import example
 from engine.files.opened import SavedRun
 from engine.files.reading import check_size, convert, file_bytes, read_json, reading
+from engine.files.world_change import change_of
 from engine.files.world_file import as_bytes, readable_json, world_to_data
 from engine.files.world_reading import world_from_data
 from engine.language import LANGUAGES, tr
@@ -104,6 +105,7 @@ def _scene(given: _Scene, before: Scene | None, place: str) -> Scene:
     run, at = given.run or before.run, given.at or before.at
     try:
         resolve(find(run.algorithm).settings, run.settings)
+        change_of(run.change)
     except InputError as error:
         fail(within(place, "run"), str(error))
     if at.count:

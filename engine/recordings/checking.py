@@ -52,6 +52,8 @@ _ALSO = dict.fromkeys(("mc-prediction", "mc-exploring-starts", "mc-epsilon-greed
 _SETTINGS = (replace(ALPHA, decay=""), replace(EPSILON, decay=""), Setting("gamma", "γ", "", default=1.0))
 # A form is tried on so many steps after the first change, and on the rest only if those pass.
 _FIRST_TRY = 1500
+_FEW_EPISODES = 4  # Too few to show whether α decays.
+_LEAST_EVIDENCE = 20  # changes, for a claim that a short run could fit by chance
 
 
 def methods_for(recording: Recording) -> dict[str, Method]:
@@ -78,7 +80,7 @@ def check_recording(
     offered = methods_for(checker.recording)
     if algorithm is None:
         name = checker.likeliest(offered)
-    elif (name := _ALSO.get(algorithm, algorithm)) not in offered:
+    elif (name := _ALSO.get(algorithm, str(algorithm))) not in offered:
         hint = (
             did_you_mean(name, list(offered))
             if name not in METHODS
@@ -130,8 +132,10 @@ class _Checker:
                 if (freedom := judge.freedom(variant)) is None:
                     break
             # Visits in any order at all are a last resort, for an α that decays.
-            if freedom is not None and (freedom or variant.visits != "any order"):
+            if freedom is not None and variant.visits != "any order":
                 return variant, freedom
+            if freedom or (freedom == 0 and len(self.recording.lasts) <= _FEW_EPISODES):
+                return variant, freedom + 2
         return None
 
     def _book(self, name: str) -> Form:
@@ -139,7 +143,8 @@ class _Checker:
         if book.following == "expected" and book.epsilon is None and isinstance(self._judge, LearnerJudge):
             # Q-learning would pass as Expected Sarsa with ε = 0, though its moves show another ε.
             greedy = self._right_way(replace(book, following="best"))
-            if greedy and (share := 1 - self._judge.evidence(greedy[0]).is_greedy.mean()):
+            is_plain = greedy and not greedy[1] and len(self.recording.changes) >= _LEAST_EVIDENCE
+            if greedy and is_plain and (share := 1 - self._judge.evidence(greedy[0]).is_greedy.mean()):
                 actions = self.recording.columns
                 return replace(book, epsilon=min(float(f"{share * actions / (actions - 1):.1g}"), 1.0))
         return book
@@ -147,14 +152,14 @@ class _Checker:
     def _closest(self, form: Form) -> _Found:
         """The way to write it that explains every step, or else the one that gets furthest."""
         if right := self._right_way(form):
-            return _Found(right[0], self._judge.try_form(right[0]))
+            return _Found(right[0], self._judge.try_form(right[0])._replace(freedom=right[1]))
         failed: list[_Found] = []
         for variant in self._judge.variants(form):
             if variant.visits != "any order" and (variant.absent is not None or not failed):
                 self._checkpoint()
                 is_early = self._start.freedom(variant) is None
                 failed.append(_Found(variant, (self._start if is_early else self._judge).try_form(variant)))
-        return max(failed, key=lambda each: each.trial.reach - 2 * (each.form.order == "any" or each.form.is_late))
+        return max(failed, key=lambda each: each.trial.reach - 2 * (each.form.order == "any"))
 
     def _explained(self, book: Form, candidates: Iterable[tuple[Mistake, ...]], reach: float) -> _Found | None:
         """Of the candidates that explain every step, the first that needs the least freedom."""
@@ -185,9 +190,11 @@ class _Checker:
 
     def _with_mistakes(self, book: Form, found: _Found, is_planner: bool) -> _Found:
         usual = list(usual_mistakes(book, self._mdp.action_names, is_planner, self.recording.precision == 1))
+        if is_planner and not len(self.recording.changes):  # More likely than any other, the table is not theirs.
+            usual = [each for each in usual if "max_from_zero" in each.change]
         reach = found.trial.reach
         written = self._explained(book, zip(usual), reach)
-        if not written and found.trial.difference:
+        if not written and found.trial.difference and len(self.recording.changes) >= _LEAST_EVIDENCE:
             common = [each for each in usual if each.change.get("gamma", 1) == 1 and "left_out" not in each.change]
             pairs = (pair for pair in combinations(common, 2) if not pair[0].change.keys() & pair[1].change.keys())
             written = self._explained(book, pairs, reach)
@@ -237,7 +244,7 @@ class _Checker:
         """Where the fault may be in the recording's line, and not in the loop."""
         recording = self.recording
         difference: Difference | None = found.trial.difference
-        if not difference or found.mistakes:
+        if not difference or (found.mistakes and len(recording.changes)):
             return
         if not len(recording.changes):
             yield tr("The table never changed. If your loop makes a new one, give record a function, as in lambda: Q.")

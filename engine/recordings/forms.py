@@ -24,6 +24,7 @@ class Form:
     absent: float | None = 0.0  # what an entry holds before a dictionary has it; None if that cannot be known
     visits: Literal["first", "averaged", "forward", "backward", "any order", "last"] = "first"
     skips_cut_episodes: bool = False
+    takes_any_action: bool = False  # Its uniform policy is over all of P's actions, and not only over A(s).
     order: Literal["two arrays", "forward", "backward", "by columns", "any"] = "two arrays"
 
     # Wrong.
@@ -32,6 +33,7 @@ class Form:
     assigns: bool = False
     keeps_last_action: bool = False
     keeps_old: bool = False
+    subtracts: bool = False
     limit_ends: bool = False
     ignores_ending: bool = False
     skips_ending: bool = False
@@ -94,15 +96,14 @@ def usual_mistakes(
 def other_gammas(book: Form, more: tuple[float, ...] = ()) -> Iterator[Mistake]:
     for gamma in (*_USUAL_GAMMAS, *more):
         if gamma != book.gamma:
-            sentence = tr(
-                "It uses γ = {used:g}, and the recording was given γ = {given:g}.", used=gamma, given=book.gamma
-            )
+            sentence = tr("It uses γ = {used:g}, and is checked with γ = {given:g}.", used=gamma, given=book.gamma)
             yield Mistake(sentence, {"gamma": gamma})
 
 
 _BY_LEARNERS = (
     (later("It has = for +=: the entry becomes α × error, and its old value is lost."), "assigns"),
     (later("The old value is not subtracted: it adds α × target, not α × (target − old)."), "keeps_old"),
+    (later("The error has the wrong sign: the entry moves away from its target."), "subtracts"),
 )
 _BY_PLANNERS = (
     (later("It has = for +=: only the last term of a sum counts."), "assigns"),

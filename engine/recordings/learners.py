@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property, partial
-from itertools import islice, product
+from itertools import islice
 
 import numpy as np
 
@@ -56,8 +56,17 @@ class LearnerJudge:
                 continue
             masks = self.recording.masks
             can_mask = len(masks) and not masks.all() and form.following in ("best", "expected")
-            for is_late, uses_mask in product((False, True), (False, True)[: 1 + bool(can_mask)]):
-                yield replace(form, is_late=is_late, uses_mask=uses_mask)
+            for uses_mask in (False, True)[: 1 + bool(can_mask)]:
+                yield replace(form, is_late=self._is_late, uses_mask=uses_mask)
+
+    @cached_property
+    def _is_late(self) -> bool:
+        """Whether the table mostly changes where the move before last began."""
+        recording = self.recording
+        entries, steps = Evidence(recording, None).entries, recording.change_steps
+        is_own, is_earlier = (recording.changes["entry"] == entries[each] for each in (steps, steps - 1))
+        late = np.count_nonzero(is_earlier & ~is_own & (steps > 0))
+        return bool(late >= 2 and late > np.count_nonzero(is_own & ~is_earlier & ~np.roll(recording.begins, -1)[steps]))
 
     def _ways_to_average(self, form: Form) -> Iterator[Form]:
         is_ever_cut = not self.recording.moves["terminated"][self.recording.lasts[:-1]].all()
@@ -130,7 +139,7 @@ def _slack(updates: Updates, recording: Recording) -> Floats:
 def _slope(updates: Updates, form: Form, share: Floats) -> Floats:
     """What α is multiplied by."""
     target = updates.reward + updates.discount * updates.following(share)
-    return updates.weight * (target if form.keeps_old else target - updates.old)
+    return updates.weight * (target if form.keeps_old else target - updates.old) * (-1 if form.subtracts else 1)
 
 
 def _moved(updates: Updates, form: Form, recording: Recording) -> Ranges:
@@ -179,13 +188,15 @@ class _Held:
         episodes = recording.episodes[updates.step]
         count = len(recording.lasts)
         learns = np.bincount(episodes, (updates.new != updates.old) & ~np.isnan(updates.old), count) > 0
-        if not (is_missing.any() and learns.any()):
+        if not (is_missing.any() and learns.any() and recording.holds_q):
             return np.zeros(len(episodes), bool)
         missing = np.bincount(episodes, is_missing, count) * ~learns
         explores = np.bincount(recording.episodes, ~self.evidence.is_greedy, count) > 0
         stretch = learns.cumsum()
         is_test = np.bincount(stretch, missing) >= np.where(np.arange(stretch[-1] + 1) == stretch[-1], 1, 2)
         is_test &= np.bincount(stretch, missing * explores) == 0
+        # In a table that is still flat every move is greedy, so a long idle start shows nothing.
+        is_test[0] &= np.count_nonzero(missing[stretch == 0]) <= learns.sum()
         return np.asarray((is_test[stretch] & ~learns & ~explores)[episodes])
 
     def _unseen(self, updates: Updates) -> Mask:
@@ -193,12 +204,19 @@ class _Held:
         recording, form = self.recording, self.form
         last = recording.steps - 1 - form.is_late
         is_last = updates.step >= last
-        is_unseen = is_last & ((updates.new == updates.old) | (self._strays >= last).any())
+        is_unseen = is_last & (
+            (self._strays != self.recording.steps - 1).all() & (updates.new == updates.old) | self._is_reused
+        )
         if form.is_late:
             # An episode's last two updates are made together, and show as one if they are of one entry.
             twice = np.append(False, (np.diff(updates.entry) == 0) & ~recording.begins[1:]) & ~self.evidence.goes_on
             is_unseen |= twice | np.roll(twice, -1)
         return np.asarray(is_unseen | ((updates.visits > 1) & (form.visits == "any order")))
+
+    @cached_property
+    def _is_reused(self) -> bool:
+        """More has happened to the table after the last step than one misplaced update."""
+        return bool(np.count_nonzero(self._strays == self.recording.steps - 1) > 1)
 
     @cached_property
     def _stray_changes(self) -> Mask:
@@ -216,6 +234,8 @@ class _Held:
         ended = np.zeros(len(recording.first_table), bool)
         ended[evidence.moves["s_next"][evidence.moves["terminated"]]] = True
         clears_ending = ended[changes["entry"] // recording.columns] & (changes["value"] == 0)
+        if len(recording.masks) and recording.holds_q:
+            is_due = is_due | ~recording.masks.ravel()[changes["entry"]]  # People mark the actions that are ruled out.
         return np.asarray(~(is_due | clears_ending | (appears[changes["entry"]] == steps)))
 
     @cached_property
@@ -287,7 +307,9 @@ class _Held:
             wrong, alphas, shares = found
         else:
             theirs = None
-        strays = self.recording.changes[self._stray_changes & (self.recording.change_steps < self.recording.steps - 1)]
+        strays = self.recording.changes[
+            self._stray_changes & (self.recording.change_steps < self.recording.steps - self._is_reused)
+        ]
         if len(strays) and (wrong == len(updates.step) or strays["step"][0] < updates.step[wrong]):
             step, entry, value = strays[0].tolist()
             old = float(self.recording.before(np.array([step]), np.array([entry]))[0])
@@ -336,6 +358,13 @@ class _Held:
                 yield tr("Its α is 1/n: it averages.")
             else:
                 yield tr("Its α is {alpha:.4g}.", alpha=first)
+        if (
+            self.form.following == "expected"
+            and self.form.epsilon is None
+            and len(known := np.flatnonzero(self.share.bounds.is_sharp))
+        ):
+            first, last = self.share.bounds.middle[known[[0, -1]]]
+            yield tr("The ε of its targets goes from {first:.3g} to {last:.3g}.", first=first, last=last)
         if tests := len(np.unique(self.recording.episodes[self.updates.step[self.is_test]])):
             yield tr("{count:,} episodes change nothing and explore nothing, and were taken as tests.", count=tests)
 
@@ -358,7 +387,7 @@ class _Held:
             )
         error = target if form.keeps_old else f"{target} − {factor(spell, old)}"
         change = f"{spell(alpha * float(updates.weight[index]))} × [{error}]"
-        whole = change if form.assigns else f"{spell(old)} + {change}"
+        whole = change if form.assigns else f"{spell(old)} {'−' if form.subtracts else '+'} {change}"
         return f"int({whole})" if form.truncates else whole
 
     def _solved(self, index: int, alpha: float, spell: Spell) -> str:

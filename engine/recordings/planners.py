@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cached_property, partial
+from itertools import product
 
 import numpy as np
 
@@ -17,7 +18,7 @@ from engine.recordings.updates import row_max, running_counts
 _ORDERS = ("two arrays", "forward", "backward", "by columns", "any")
 # A sweep in any order is judged by trying each neighbour as old and as new.
 _MOST_NEIGHBOURS = 8
-_MOST_TERMS = 4
+_MOST_TERMS, _MOST_ACTIONS = 4, 9
 _NOTES = {
     "two arrays": later("Each sweep reads the values of the sweep before."),
     "any": later("Its sweeps are in place, in an order of its own."),
@@ -41,8 +42,13 @@ class PlannerJudge:
         return self  # It stops at its first difference anyway.
 
     def variants(self, form: Form) -> Iterator[Form]:
-        has_few_neighbours = not self.recording.holds_q and self._neighbours.max() < _MOST_NEIGHBOURS
-        return (replace(form, order=order) for order in _ORDERS if order != "any" or has_few_neighbours)  # type: ignore[arg-type]
+        orders = _ORDERS[: -1 if self.recording.holds_q else None]
+        is_open = form.following == "state" and not len(self.recording.policy) and not self._policy.all()
+        for order, takes_any_action in product(orders, (False, True)[: 1 + is_open]):
+            yield replace(form, order=order, takes_any_action=takes_any_action)  # type: ignore[arg-type]
+
+    def _pi(self, form: Form) -> Floats:
+        return self._has_pair / self._has_pair.sum(axis=1, keepdims=True) if form.takes_any_action else self._policy
 
     @cached_property
     def _neighbours(self) -> Ints:
@@ -86,7 +92,7 @@ class PlannerJudge:
         counted = self._has_pair[states] & (np.arange(q.shape[1]) != form.left_out)
         if form.following == "best":
             return row_max(np.where(counted, q, -np.inf)).clip(0 if form.max_from_zero else -np.inf)
-        terms = np.where(counted, self._policy[states] * q, 0.0)
+        terms = np.where(counted, self._pi(form)[states] * q, 0.0)
         return np.asarray(terms[:, -1] if form.keeps_last_action else terms.sum(axis=1))
 
     def _chances(self, form: Form) -> Floats:
@@ -111,7 +117,7 @@ class PlannerJudge:
         """For a sweep in any order: for each state, the choice of old and new neighbours that explains it best."""
         outcomes = self._outcomes
         best, least = np.zeros(len(outcomes)), np.full(len(old), np.inf)
-        for choice in range(2 << self._neighbours.max()):
+        for choice in range(2 << self._neighbours.max() if self._neighbours.max() < _MOST_NEIGHBOURS else 1):
             reads_new = (choice >> self._neighbours & 1 == 1) & (outcomes["s_next"] != outcomes["s"])
             following = self._read(form, old, new, reads_new[:, None])
             gaps = abs(self._swept(form, old, following) - new)[:, 0]
@@ -137,6 +143,12 @@ class PlannerJudge:
                 is_any = form.order == "any"
                 following = self._closest_reading(form, old, new) if is_any else self._read(form, old, new, reads_new)
                 expected = self._swept(form, old, following)
+                if is_any and self._neighbours.max() >= _MOST_NEIGHBOURS:
+                    # Too many to try, so any value passes that lies between what the old and the new ones give.
+                    ends = (pick(old, new) for pick in (np.minimum, np.maximum))
+                    expected = new.clip(
+                        *(self._swept(form, old, self._read(form, end, end, reads_new)) for end in ends)
+                    )
                 slack = 8 * tolerance(recording) * (abs(expected) + abs(following).max() + largest_reward)
                 is_wrong = ~(abs(expected - new) <= slack) & self._is_judged
             if sweep == recording.steps - 1:
@@ -167,12 +179,13 @@ class PlannerJudge:
         whole = ""
         if not self.recording.holds_q and form.following == "best":
             action = max(actions, key=lambda a: q[a])
-            whole = f"max({', '.join(['0'] * form.max_from_zero + [spell(q[a]) for a in actions])})"
+            listed = ["0"] * form.max_from_zero + [spell(q[a]) for a in actions[:_MOST_ACTIONS]]
+            whole = f"max({', '.join(listed)}{', …' * (len(actions) > _MOST_ACTIONS)})"
             if form.max_from_zero and q[action] < 0:
                 return whole
         elif not self.recording.holds_q:
-            actions = [a for a in actions if self._policy[state, a]]
-            terms = [f"{spell(self._policy[state, a])} × {factor(spell, q[a])}" for a in actions]
+            actions = [a for a in actions if self._pi(form)[state, a]]
+            terms = [f"{spell(self._pi(form)[state, a])} × {factor(spell, q[a])}" for a in actions]
             return " + ".join([spell(old.flat[entry])] * form.keeps_old + terms[-1 if form.keeps_last_action else 0 :])
         kept = f"{spell(old.flat[entry])} + " * form.keeps_old
         return " = ".join(kept + each for each in (whole, self._sum(form, state, action, following, spell)) if each)

@@ -14,6 +14,7 @@ from engine.arrays import Array, Floats
 from engine.errors import InputError
 from engine.files.by_state import chances_of
 from engine.files.diagnosis import fail
+from engine.files.examples import named_world
 from engine.files.foreign import check_gamma, from_gym, listed_outcomes
 from engine.files.transitions import Transitions
 from engine.language import tr
@@ -41,7 +42,7 @@ def record_sweeps(
 
     def counting() -> Iterator[int]:
         try:
-            for sweep in count() if sweeps is None else range(sweeps):
+            for sweep in count() if sweeps is None else range(int(sweeps)):
                 recorder.note(recorder.copier.copy())
                 yield sweep
         finally:
@@ -54,19 +55,22 @@ def _by_its_name(table: Any, caller: Any) -> Callable[[], Any]:
     """Most planners end a sweep with `V = new_V`, after which the table that we were given is not theirs."""
     if callable(table):
         return table  # type: ignore[no-any-return]
-    for scope in (caller.f_locals, caller.f_globals):
-        for name, value in scope.items():
-            if value is table and not name.startswith("_"):
-                return lambda: scope[name]
-            if name == "self" and (
-                found := [key for key, each in getattr(value, "__dict__", {}).items() if each is table]
-            ):
-                return lambda: getattr(value, found[0])
-    return lambda: table
+    scopes = caller.f_locals, caller.f_globals, getattr(caller.f_locals.get("self"), "__dict__", {})
+    names = [(scope, name) for scope in scopes for name, value in scope.items() if value is table and name[0] != "_"]
+
+    def latest() -> Any:
+        """Of several names, the first to be given another table is the one in use."""
+        if rebound := [(scope, name) for scope, name in names if scope[name] is not table]:
+            names[:] = rebound[:1]
+        return names[0][0][names[0][1]] if names else table
+
+    return latest
 
 
 def _recorder(env: Any, table: Any, path: Path | str, gamma: float | None, policy: Any, of_sweeps: bool) -> Recorder:
-    inner = getattr(env, "unwrapped", env)
+    if not isinstance(path, str | Path):
+        raise TypeError(f"expected the environment, the table and then a path, not {type(path).__name__}")
+    inner: Any = named_world(env) if isinstance(env, str | Path) else getattr(env, "unwrapped", env)
     facts: dict[str, Any] = {}
     if isinstance(world := getattr(inner, "world", inner), World):
         world = world if gamma is None else replace(world, gamma=check_gamma(gamma))

@@ -120,7 +120,7 @@ class TableCopier:
         return self._layout, table.tobytes()
 
     def _read(self, table: Any) -> _Rows:
-        by_key = dict(table) if isinstance(table, dict) else dict(enumerate(table))
+        by_key: dict[Any, Any] = dict(table) if isinstance(table, dict) else dict(enumerate(table))
         rows = _Rows(table, by_key)
         first: Any = next(iter(by_key.values()), 0.0)
         dtype = first.dtype if rows.are_arrays else np.dtype(np.float64)

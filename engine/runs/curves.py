@@ -31,7 +31,10 @@ _WAITING_BYTES = 64_000_000
 ExactSource = Callable[[CompiledWorld, Target], ExactTables | None]
 
 POINT = np.dtype(
-    [(name, np.float64) for name in ("ticks", "x", "residual", "error", "changes", "greedy", "optimum", "estimate")]
+    [
+        (name, np.float64)
+        for name in ("ticks", "x", "residual", "error", "changes", "greedy", "optimum", "estimate", "earned")
+    ]
 )
 
 
@@ -139,6 +142,8 @@ class CurveRecorder:
         point["ticks"] = ticks
         point["x"] = x
         point["estimate"] = run.mdp.start_value(tables.values)
+        if "cumulative" in run.algorithm.curves:
+            point["earned"] = run.clock.earned
         if "residual" in run.algorithm.curves:
             point["residual"] = measures.bellman_residual(run.mdp, tables)
         if "policy-changes" in run.algorithm.curves:

@@ -17,7 +17,7 @@ from engine.algorithms.core.records import NEVER, Unit, Until
 from engine.algorithms.core.settings import Settings
 from engine.mdp.compiled import CompiledWorld
 from engine.mdp.compiler import compile_world
-from engine.runs.run import Run, StartingTable, until_count
+from engine.runs.run import Change, Run, StartingTable, until_count
 from engine.world.patch import Patch
 from engine.world.world import World
 
@@ -37,6 +37,7 @@ class Event:
     settings: Settings
     seed: int
     driven_action: int | None = None
+    is_planned: bool = False
 
     @property
     def nbytes(self) -> int:
@@ -77,8 +78,9 @@ class RecordedRun(Run):
         seed: int = 0,
         checkpoint: Callable[[], None] | None = None,
         table: StartingTable | None = None,
+        change: Change | None = None,
     ) -> None:
-        super().__init__(world, algorithm, settings, seed, checkpoint, table)
+        super().__init__(world, algorithm, settings, seed, checkpoint, table, change)
         self.events: list[Event] = []
         self.furthest = self.counts()
         self._events_done = self._event_bytes = 0
@@ -116,6 +118,23 @@ class RecordedRun(Run):
             self.furthest = self.counts()
             self._note_work(time.perf_counter() - started)
         return arrived and (ticks < stop or ticks >= until.ticks)
+
+    @property
+    def has_changed(self) -> bool:
+        """Whether the planned change lies behind."""
+        return any(event.is_planned for event in self.events[: self._events_done])
+
+    @property
+    def _awaits_change(self) -> bool:
+        """Once it is made, it is an event like any other."""
+        assert self.planned
+        is_logged = any(event.is_planned for event in self.events)
+        return self.count("steps") <= self.planned.step and not is_logged
+
+    def _make_change(self, planned: Change) -> None:
+        self.furthest = self.counts()
+        self.change(planned.world, self.task.settings, self.task.seed)
+        self.events[-1:] = [replace(event, is_planned=True) for event in self.events[-1:]]
 
     def _replay_due_events(self) -> None:
         while self._events_done < len(self.events):

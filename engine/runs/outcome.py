@@ -16,6 +16,7 @@ _STATUS: dict[Finish, Status] = {
     Finish.NOT_YET: "limit",
     Finish.CONVERGED: "converged",
     Finish.STALLED: "limit",
+    Finish.AT_THRESHOLD: "limit",
     Finish.UNBOUNDED: "unbounded",
 }
 

@@ -15,7 +15,7 @@ from engine.runs.curves import CurveRecorder, ExactSource, Series
 from engine.runs.driving import Drive, walker
 from engine.runs.history import History, RecordedRun
 from engine.runs.pacing import FLAT_OUT, Pacer
-from engine.runs.run import StartingTable, until_count
+from engine.runs.run import Change, StartingTable, until_count
 from engine.runs.snapshot import SMALL_WORLD, Exact, Snapshot, last_holding, snapshot_of_run
 from engine.view import View
 from engine.world.edits import Area
@@ -33,7 +33,8 @@ class Setup:
     algorithm: str
     settings: Settings
     seed: int
-    table: StartingTable | None = None  # for a new run
+    table: StartingTable | None = None  # these two for a new run
+    change: Change | None = None
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,7 @@ class Timeline:
     edits: list[Mapping[Unit, int]]  # the moments at which the world or the settings changed
     in_past: bool
     has_later_world: bool
+    has_changed: bool  # as planned, so the run is in another world than it began in
     at_limit: bool  # a learner has paused at its limit
     progress: float | None  # of a step or seek under way
     series: Series
@@ -145,7 +147,7 @@ class Player:
         """The run, after it has caught up with the newest setup."""
         if self.run and self._returning:
             self.run.return_to(self._returning)
-            if not (self.run.has_later_world or self.run.world.acts_as(self._setup.world)):
+            if not (self.run.has_later_world or self.run.has_changed or self.run.world.acts_as(self._setup.world)):
                 self._pending = self._setup  # Its history was too large to keep.
             self._returning = None
         if setup := self._pending:
@@ -162,7 +164,9 @@ class Player:
 
     def _start(self, mdp: CompiledWorld, setup: Setup) -> None:
         self.run = self._drive = None  # Frees a large run before the next is made.
-        self.run = RecordedRun(mdp, setup.algorithm, setup.settings, setup.seed, self._checkpoint, setup.table)
+        self.run = RecordedRun(
+            mdp, setup.algorithm, setup.settings, setup.seed, self._checkpoint, setup.table, setup.change
+        )
         self._run_number = setup.run_number
         self._edits = []
         self._at_limit = False
@@ -174,16 +178,20 @@ class Player:
         # With a later world ahead, even the present one is a change: it cuts that future off.
         if _is_set_up(run, setup) and not run.has_later_world:
             return
+        run.planned = setup.change
         had_ended = (bool(run.finish) or self._at_limit) and not run.in_past
         old_mdp = run.mdp
         self._goal = None if run.in_past else self._goal
         run.change(mdp, setup.settings, setup.seed)
-        self._note_change(run)
-        self._edits = [*(each for each in self._edits if each["ticks"] < run.count("ticks")), run.counts()][-1000:]
+        self._note_edit(run)
         if mdp is not old_mdp:
             self._drive = None
         if self.playing or (had_ended and self._may_resume):
             self._begin_playing(run)
+
+    def _note_edit(self, run: RecordedRun) -> None:
+        self._note_change(run)
+        self._edits = [*(each for each in self._edits if each["ticks"] < run.count("ticks")), run.counts()][-1000:]
 
     def _note_change(self, run: RecordedRun) -> None:
         self.curves.note_change(run)
@@ -300,7 +308,10 @@ class Player:
         started = time.perf_counter()
         goal = getattr(until, axis)
         due = goal if was_in_past else min(goal, max(curves.next_x, run.count(axis) + 1))
+        mdp = run.mdp
         arrived = run.work_toward(_no_later(until, axis, due))
+        if run.mdp is not mdp and not was_in_past:
+            self._note_edit(run)
         now = time.perf_counter()
         curves.note_work(now - started)
         at_point = arrived and run.count(axis) >= due
@@ -336,7 +347,7 @@ class Player:
             return None
         series = self.curves.series(run)
         progress = self._progress(run)
-        past = run.in_past, run.has_later_world
+        past = run.in_past, run.has_later_world, run.has_changed
         return Timeline(run.earliest, run.furthest, self._edits, *past, self._at_limit, progress, series)
 
     def _progress(self, run: RecordedRun) -> float | None:

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -29,8 +29,19 @@ NEW_EPISODE = -2
 StartingTable = tuple[tuple[float | None, ...], ...]
 
 
+class Change(NamedTuple):
+    """The world that a learner finds itself in after so many moves."""
+
+    step: int
+    world: World | CompiledWorld
+
+
 def table_fits(table: StartingTable, world: World) -> bool:
     return len(table) == world.end and len(table[0]) in (1, len(world.rules.actions))
+
+
+def world_of(world: World | CompiledWorld) -> World:
+    return world if isinstance(world, World) else world.world
 
 
 def until_count(unit: Unit, count: int, finished: bool = False) -> Until:
@@ -48,6 +59,7 @@ class Run:
         seed: int = 0,
         checkpoint: Callable[[], None] | None = None,
         table: StartingTable | None = None,
+        change: Change | None = None,
     ) -> None:
         self.algorithm: Algorithm[Any] = find(algorithm) if isinstance(algorithm, str) else algorithm
         values = resolve(self.algorithm.settings, settings or {})
@@ -56,10 +68,15 @@ class Run:
         self.mdp = compile_world(world) if isinstance(world, World) else world
         self._checkpoint = checkpoint
         self.table = table
+        self.first_mdp = self.mdp if change else None  # Kept only where it is needed, as it may be large.
+        self.planned = change
+        if change and not world_of(change.world).has_tables_like(self.world):
+            raise InputError(tr("change: the later world must have the same size and actions as the first"))
         self._table = None if table is None else self._checked(table)
         self.task = self._task(self.mdp, values, seed)
         self.state = self.algorithm.start(self.task)
         self._slice_ticks = 256
+        self._has_changed = False
 
     def _checked(self, table: StartingTable) -> Floats:
         if not self.algorithm.starts_from_tables:
@@ -122,6 +139,25 @@ class Run:
 
     def work_toward(self, until: Until) -> bool:
         """Does one slice of work. True if it got there."""
+        planned = self.planned
+        if not (planned and self._awaits_change and planned.step < until.steps):
+            return self._work_toward(until)
+        has_arrived = self._work_toward(until._replace(steps=planned.step))
+        has_more = self.count("ticks") < until.ticks and self.count("episodes") < until.episodes
+        if has_arrived and has_more and self.count("steps") == planned.step:
+            self._make_change(planned)
+            return False
+        return has_arrived
+
+    @property
+    def _awaits_change(self) -> bool:
+        return not self._has_changed
+
+    def _make_change(self, planned: Change) -> None:
+        self.change(planned.world, self.task.settings, self.task.seed)
+        self._has_changed = True
+
+    def _work_toward(self, until: Until) -> bool:
         slice_end = self.count("ticks") + self._slice_ticks
         started = time.perf_counter()
         self.algorithm.advance(self.task, self.state, until._replace(ticks=min(until.ticks, slice_end)))

@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from engine.algorithms.core.algorithm import Algorithm, LastUpdate
-from engine.algorithms.core.records import Tick, Unit
-from engine.algorithms.core.settings import Settings
+from engine.algorithms.core.algorithm import Algorithm, LastUpdate, Map, Marks
+from engine.algorithms.core.records import Finish, Tick, Unit
+from engine.algorithms.core.settings import Settings, did_you_mean
 from engine.algorithms.core.targets import OPTIMUM, GivenPolicy, Target, exact_tables
 from engine.arrays import Array, Floats, Ints, Mask
+from engine.errors import InputError
 from engine.language import tr
 from engine.mdp.bellman import best_actions, epsilon_greedy_policy
 from engine.mdp.compiled import CompiledWorld
@@ -46,6 +47,9 @@ class Moment:
     moves: Array  # the newest, of MOVE, oldest first
     updates: Array  # likewise, of UPDATE
     is_mid_sweep: bool  # a planner has done some of its states, and not all
+    is_at_threshold: bool
+    more_counts: Mapping[str, int]
+    marks: Marks
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,6 +83,8 @@ class Snapshot:
     paths: list[Ints] = field(default_factory=list)
     equation: Equation | None = None  # of the view's cell
     moment: Moment | None = None  # None for an exact answer
+    maps: tuple[Map, ...] = ()  # only where the view asks for one, or for their page
+    map: Map | None = None  # the one that stands in for the values
     is_table: bool = False  # or for somebody's table
     _levels: dict[Heat, tuple[float, float] | None] = field(default_factory=dict, init=False, repr=False)
 
@@ -144,7 +150,8 @@ def shown_holding(world: World, snapshot: Snapshot | None, view: View) -> int:
 
 
 def _followed_holding(world: World, moment: Moment) -> int:
-    if moment.is_mid_sweep and moment.last_update and not len(moment.moves):
+    is_backward_pass = moment.last_tick in (Tick.RETURN, Tick.SKIP)
+    if moment.is_mid_sweep and moment.last_update and (is_backward_pass or not len(moment.moves)):
         return world.held_in(moment.last_update.record["s"])
     return last_holding(world, moment.moves)
 
@@ -196,6 +203,9 @@ def moment_of(run: Run) -> Moment:
         moves=moves,
         updates=updates,
         is_mid_sweep=bool(run.clock.cursor),
+        is_at_threshold=run.finish == Finish.AT_THRESHOLD,
+        more_counts=run.algorithm.more_counts(run.state),
+        marks=run.algorithm.marks(run.state),
     )
 
 
@@ -259,7 +269,38 @@ def snapshot_of_run(
         moment=moment,
         held=held,
     )
+    if view.map or view.panel == "features":
+        snapshot = _with_maps(snapshot, run, view, answers)
     return _by_holding(snapshot, holdings)
+
+
+def _with_maps(snapshot: Snapshot, run: Run, view: View, answers: ExactSource) -> Snapshot:
+    def exact_values(target: Target) -> Floats | None:
+        return answer.values if (answer := answers(run.mdp, target)) else None
+
+    maps = tuple(run.algorithm.maps(run.task, run.state, exact_values))
+    if maps:
+        maps = Map("", tr("Estimates"), snapshot.values, is_like_values=True), *maps
+    shown = next((each for each in maps[1:] if each.name == view.map and view.heat == "values"), None)
+    if shown is None:
+        return replace(snapshot, maps=maps)
+    caption = shown.title if shown.weight is None else tr("The feature {name}", name=shown.title)
+    # The arrows and the path would be of other values.
+    bare = {
+        "best": np.zeros_like(snapshot.best),
+        "paths": [],
+        "has_value": None,
+        "draws_policy": False,
+        "equation": None,
+    }
+    return replace(snapshot, maps=maps, map=shown, values=shown.values, caption=caption, **bare)  # type: ignore[arg-type]
+
+
+def check_map(snapshot: Snapshot, view: View) -> None:
+    if view.map and snapshot.map is None:
+        names = [each.name for each in snapshot.maps[1:]]
+        hint = did_you_mean(view.map, names[:8]) if names else tr("only a linear method has maps")
+        raise InputError(tr("map: there is none named {name}; {hint}", name=repr(view.map), hint=hint))
 
 
 def snapshot_of_table(

@@ -10,7 +10,13 @@ from engine.runs.history import RecordedRun
 from engine.runs.run import Run, until_count
 from engine.runs.snapshot import moment_of
 
-_FIELDS = {"residual": "residual", "error": "error", "policy-changes": "changes", "greedy-value": "greedy"}
+_FIELDS = {
+    "residual": "residual",
+    "error": "error",
+    "policy-changes": "changes",
+    "greedy-value": "greedy",
+    "cumulative": "earned",
+}
 
 
 class Line(NamedTuple):
@@ -40,7 +46,15 @@ class Curves(dict[str, Line]):
 
 def curves_of(finished: Run) -> Curves:
     task = finished.task
-    run = RecordedRun(finished.mdp, finished.algorithm, task.settings, task.seed, table=finished.table)
+    run = RecordedRun(
+        finished.first_mdp or finished.mdp,
+        finished.algorithm,
+        task.settings,
+        task.seed,
+        None,
+        finished.table,
+        finished.planned,
+    )
     recorder = CurveRecorder(exact_tables)
     end = finished.count("ticks")
     recorder.measure(run, at_rest=True)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from PySide6.QtCore import QEvent, Qt, QTimer
+from PySide6.QtCore import QEvent, QPointF, Qt, QTimer
 from PySide6.QtGui import QFocusEvent, QKeyEvent, QMouseEvent
 
 from engine.errors import InputError
@@ -16,6 +16,7 @@ from gui.canvas.brush_marks import brush_mark
 from gui.canvas.frame import Frame
 from gui.canvas.grid_view import GridView
 from gui.canvas.scene import Scene
+from gui.canvas.surface import shows_surface
 from gui.state.paint_tools import PaintTools
 from gui.state.studio import Studio
 from gui.widgets.pens import faded, pen
@@ -109,7 +110,13 @@ class Canvas(GridView):
         self.update()
 
     def pans_with(self, event: QMouseEvent) -> bool:
-        return self._holds_space or event.button() == Qt.MouseButton.MiddleButton
+        return self._holds_space or event.button() == Qt.MouseButton.MiddleButton or shows_surface(self.scene)
+
+    def drag_by(self, shift: QPointF) -> None:
+        if shows_surface(self.scene):
+            self._studio.display.set_view(turn=(self._studio.display.view.turn - shift.x() / 2) % 360)
+        else:
+            super().drag_by(shift)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self.pans_with(event) or self._gesture:

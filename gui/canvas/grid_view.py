@@ -11,6 +11,7 @@ from gui.canvas.camera import Camera, Placement
 from gui.canvas.frame import SMALLEST_FOR_ARROWS, Frame
 from gui.canvas.picture import draw_scene, place, tiles
 from gui.canvas.scene import Scene
+from gui.canvas.surface import shows_surface
 from gui.widgets.pens import faded, pen
 
 
@@ -87,7 +88,7 @@ class GridView(QWidget):
         with QPainter(self) as painter:
             painter.drawPixmap(0, 0, self._picture)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            for scene, where in tiles(self.scene, QRectF(self.rect())):
+            for scene, where in [] if shows_surface(self.scene) else tiles(self.scene, QRectF(self.rect())):
                 placement = place(scene, where, self.camera)
                 painter.save()
                 painter.setClipRect(placement.viewport.adjusted(-2, -2, 2, 2))
@@ -127,13 +128,15 @@ class GridView(QWidget):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._held_at is not None:
-            self.camera.pan(self.placement, event.position() - self._held_at)
+            self.drag_by(event.position() - self._held_at)
             self._held_at = event.position()
         placement = self.placement
         cell = placement.cell_at(event.position())
-        self._point_at(
-            cell if placement.bounds.contains(event.position()) and self.scene.world.contains(cell) else None
-        )
+        is_on_grid = placement.bounds.contains(event.position()) and not shows_surface(self.scene)
+        self._point_at(cell if is_on_grid and self.scene.world.contains(cell) else None)
+
+    def drag_by(self, shift: QPointF) -> None:
+        self.camera.pan(self.placement, shift)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         self._held_at = None

@@ -10,6 +10,7 @@ from gui.canvas.camera import Camera, Placement
 from gui.canvas.frame import Frame
 from gui.canvas.layers import actions, activity, arrows, edges, ground, key, terrain, values
 from gui.canvas.scene import Scene
+from gui.canvas.surface import draw_surface, shows_surface
 from gui.widgets.pens import faded
 
 TILE_TITLE = 24
@@ -18,6 +19,7 @@ _LAYERS = (
     ground.draw_ground,
     values.draw_wedges,
     ground.draw_lines,
+    activity.draw_traces,
     arrows.draw_paths,
     terrain.draw_terrain,
     edges.draw_joined_edges,
@@ -78,6 +80,10 @@ def draw_scene(painter: QPainter, scene: Scene, rect: QRectF, camera: Camera | N
     """Without a camera, the whole world is fitted into `rect`."""
     painter.save()
     painter.fillRect(rect, QColor(scene.theme.base))
+    if shows_surface(scene):
+        draw_surface(painter, scene, rect)
+        painter.restore()
+        return
     frames = [Frame(painter, each, place(each, where, camera)) for each, where in tiles(scene, rect)]
     if frames := [frame for frame in frames if frame.area.size and frame.placement.viewport.isValid()]:
         for frame in frames:

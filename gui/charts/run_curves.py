@@ -54,6 +54,8 @@ def drawn_curve(curve: Curve, series: Series, moment: Moment, theme: Theme) -> D
         raw = Line(episodes.number, episodes.last[curve], theme.rule, tr("raw"), 1.0)
         lines = [raw, Line(episodes.number, episodes.smoothed[curve], first, tr("smoothed"))]
         return Drawn(lines, "episodes", tip=tr("The sum of an episode's rewards, undiscounted.") * (curve == "return"))
+    if curve == "cumulative":
+        return Drawn([Line(x, points["earned"], first)], axis, tip=tr("The sum of all rewards so far, undiscounted."))
     if curve == "residual":
         tip = tr("The most that one more sweep would change any value.")
         return Drawn([Line(x, points["residual"], first)], axis, True, tip)

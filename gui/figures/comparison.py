@@ -47,6 +47,7 @@ def comparison_chart(comparison: Comparison, summary: Summary | None, plotting: 
         Axis(tr(_AXIS_TITLES[comparison.axis]), is_whole=True) if is_along else _swept_axis(comparison),
         Axis(is_logarithmic=comparison.scale == "log", limits=limits),
         [Band(line.x, low, high, line.colour) for line, low, high in series],
+        edits=[comparison.change.step] if comparison.change and is_along and comparison.axis == "steps" else [],
     )
 
 

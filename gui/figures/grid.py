@@ -12,6 +12,7 @@ from engine.view import View
 from gui.canvas.frame import SMALLEST_FOR_ARROWS
 from gui.canvas.picture import TILE_TITLE, draw_scene, margins, tiling
 from gui.canvas.scene import Scene
+from gui.canvas.surface import shows_surface
 from gui.figures.captions import progress_text, settings_note, values_text
 from gui.figures.output import Figure, image_of
 from gui.figures.sheet import captioned
@@ -45,6 +46,8 @@ def drawable(view: View, cell: int) -> View:
 
 def bare_grid(scene: Scene, cell: int) -> Figure:
     """With cells of that many pixels. The scene's snapshot should cover the whole world."""
+    if shows_surface(scene):
+        return Figure(partial(_draw, scene), QSize(_USUAL_SIDE + 100, _USUAL_SIDE - 60))
     rows, columns = scene.world.shape
     scene = replace(scene, view=drawable(scene.view, cell), scale=_scale(scene, cell), is_stale=False)
     left, top, right, bottom = margins(scene)
@@ -75,11 +78,15 @@ def grid_figure(scene: Scene, cell: int | None = None, has_words: bool = True) -
 
 
 def _scale(scene: Scene, cell: int) -> float:
-    return max(1.0, max(scene.world.shape) * cell / _PLAIN_SIDE)
+    return 1.0 if shows_surface(scene) else max(1.0, max(scene.world.shape) * cell / _PLAIN_SIDE)
 
 
 def _draw(scene: Scene, painter: QPainter, rect: QRectF) -> None:
-    if scene.world.cells.size > _VECTOR_CELLS and painter.paintEngine().type() != QPaintEngine.Type.Raster:
+    if (
+        scene.world.cells.size > _VECTOR_CELLS
+        and not shows_surface(scene)
+        and painter.paintEngine().type() != QPaintEngine.Type.Raster
+    ):
         painter.drawImage(rect, image_of(Figure(partial(_draw, scene), rect.size().toSize())))
     else:
         draw_scene(painter, scene, rect)

@@ -98,7 +98,11 @@ class CurvePlot(QWidget):
             self.plot.draw(*drawn.lines, floor=drawn.floor)
             self.plot.setToolTip(drawn.tip)
             is_empty = not any(len(line.x) for line in drawn.lines)
-            why = tr("select a cell") if curve == "cell" else tr("no episode yet") * (drawn.unit == "episodes")
+            why = (
+                tr("select a cell") * (not studio.display.view.cell)
+                if curve == "cell"
+                else tr("no episode yet") * (drawn.unit == "episodes")
+            )
             self.key.setText(why if is_empty else key_text(drawn.lines))
             self.edits.setXVals(np.unique([edit[drawn.unit] for edit in timeline.edits[-200:]]).tolist())
             self._unit_label.setText(tr(UNIT_NAMES[drawn.unit]))

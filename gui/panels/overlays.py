@@ -34,6 +34,7 @@ _SWITCHES = {
     "focus": (later("The agent and the cell being updated"), ""),
     "rewards": (later("Rewards"), ""),
     "state_names": (later("State names"), ""),
+    "surface": (later("As a surface in 3D"), ""),
 }
 _MOST_DECIMALS = 4
 

@@ -32,6 +32,7 @@ _THEORY: dict[Panel, str] = {
     "contraction": later("Contraction"),
     "affine": "r → ar + b",
     "sweep": later("Sweep a parameter"),
+    "features": later("Features and weights"),
 }
 
 
@@ -57,7 +58,12 @@ class Side(QWidget):
         self.summary.setAccessibleName(tr("Rules"))
         self.summary.setMinimumHeight(2 * self.summary.fontMetrics().lineSpacing())
         self.tabs = {
-            panel: action(window, tr(title), partial(studio.display.set_view, panel=panel), f"Ctrl+{key}")
+            panel: action(
+                window,
+                tr(title),
+                partial(studio.display.set_view, panel=panel),
+                f"Ctrl+{key}" if key < 10 else "Ctrl+Shift+F",
+            )
             for key, (panel, title) in enumerate((_TABS | _THEORY).items(), 1)
         }
         self.tabs["check"] = action(window, tr("Check"), partial(studio.display.set_view, panel="check"))

@@ -42,6 +42,8 @@ def standing(studio: Studio, is_waiting: bool) -> tuple[str, Tone, str]:
         return label, "good", caveat
     if snapshot.status == "converged":
         return tr("Exact"), "good", ""
+    if snapshot.status == "limit" and snapshot.moment and snapshot.moment.is_at_threshold:
+        return tr("Stopped by the threshold"), "faint", snapshot.message
     if snapshot.status:
         return (
             tr("Unbounded") if snapshot.status == "unbounded" else tr("Stopped by a limit"),

@@ -156,5 +156,7 @@ class Transport(TransportBar):
         parts = [counts_text(moment)] if moment else []
         if moment and (past := [edit for edit in edits if edit["ticks"] <= moment.counts["ticks"]]):
             parts.append(tr("edited at {count:,}", count=past[-1][moment.algorithm.axis]))
-        self.counter.setText(" · ".join(parts))
         self.restart.setVisible(len(parts) > 1)
+        if moment and runner.change and moment.algorithm.axis == "steps" and len(parts) == 1:
+            parts.append(tr("changes at {count:,}", count=runner.change.step))
+        self.counter.setText(" · ".join(parts))

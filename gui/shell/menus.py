@@ -29,6 +29,11 @@ def fill_menus(window: MainWindow) -> None:
     window.add_item(window.menus["run"], tr("Start from a table of V or Q…"), window.files.start_from_table)
     forget = window.add_item(window.menus["run"], tr("Start without the table"), partial(window.files.start_from, None))
     window.menus["run"].aboutToShow.connect(lambda: forget.setVisible(window.studio.runner.table is not None))
+    window.add_item(window.menus["run"], tr("Change the world at a step…"), window.files.plan_change)
+    keep = window.add_item(
+        window.menus["run"], tr("Do not change the world"), partial(window.studio.runner.plan_change, None)
+    )
+    window.menus["run"].aboutToShow.connect(lambda: keep.setVisible(window.studio.runner.change is not None))
     for source, members in groupby(examples(), lambda each: each.source):
         menu = window.menus["examples"].addMenu(literal(tr(source)))
         for each in members:

@@ -17,7 +17,7 @@ from engine.errors import InputError
 from engine.files.reading import convert
 from engine.language import tr
 from engine.runs.curves import Series
-from engine.runs.snapshot import Moment, Snapshot
+from engine.runs.snapshot import Moment, Snapshot, check_map
 from engine.view import Curve, View
 from engine.world.world import World
 from gui.canvas.picture import draw_scene, margins
@@ -73,6 +73,7 @@ class Picture:
         # Beside an evaluated policy, the greedy one would be taken for it.
         view = _view({"arrows": not is_of_policy, "path": not is_of_policy, **switches})
         snapshot = make(view)
+        check_map(snapshot, view)
         if view.heat in ("error", "visits") and snapshot.heat(view.heat) is None:
             raise InputError(tr("heatmap: this answer has no {heat}", heat=view.heat))
         return cls(grid_figure(Scene(snapshot.world, snapshot, view, _theme(theme)), has_words=caption), size)

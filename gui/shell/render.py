@@ -8,7 +8,14 @@ from typing import get_args
 lazy from PySide6.QtWidgets import QApplication
 
 from engine.cli.parser import probability, whole_number
-from engine.cli.run_arguments import COUNTS, add_run_arguments, advance_as_asked, chosen_run, chosen_table
+from engine.cli.run_arguments import (
+    COUNTS,
+    add_run_arguments,
+    advance_as_asked,
+    chosen_run,
+    chosen_table,
+    planned_change,
+)
 from engine.cli.watching import progress
 from engine.cli.world_argument import add_file, add_taken, load
 from engine.errors import InputError
@@ -19,7 +26,7 @@ from engine.files.reading import reading
 from engine.language import later, tr
 from engine.mdp.compiled import CompiledWorld
 from engine.runs.history import RecordedRun
-from engine.runs.snapshot import Exact, snapshot_of_run
+from engine.runs.snapshot import Exact, check_map, snapshot_of_run
 from engine.view import Heat, View
 from engine.world.world import World
 from gui.system import drawing_problem, load_qt
@@ -56,6 +63,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--cell-size", type=whole_number(1, _LARGEST_CELL), metavar="PIXELS", help=tr("larger cells show more detail"))
     for switch, meaning in _SWITCHES.items():
         add(switch, action="store_true", help=tr(meaning))
+    add("--surface", action="store_true", help=tr("draw the heatmap in three dimensions"))
+    add("--map", metavar="NAME", help=tr("draw one of a linear method's maps, such as fixed-point or feature-2"))
     add_taken(parser)
     add("--side-by-side", action="store_true", help=tr("draw several holdings"))
     add_run_arguments(parser)
@@ -89,6 +98,8 @@ def execute(arguments: argparse.Namespace) -> int:
     else:
         if is_run:
             snapshot = snapshot_of_run(_finished_run(arguments, opened, mdp), view)
+            check_map(snapshot, view)
+            look = replace(look, world=replace(snapshot.world, name=look.world.name))
         else:
             with progress(tr("Solving")) as report:
                 snapshot = Exact(mdp, view, report).snapshot(view)
@@ -102,7 +113,7 @@ def _asks_for_run(arguments: argparse.Namespace, is_animated: bool) -> bool:
     given = {
         name for name, value in vars(arguments).items() if value is not None and value is not False and value != []
     }
-    is_run = is_animated or bool(given & {"algorithm", "seed", "set", "textbook", "start", *COUNTS})
+    is_run = is_animated or bool(given & {"algorithm", "seed", "set", "textbook", "start", "change", "map", *COUNTS})
     if "frames" in given and not is_animated:
         raise InputError(tr("--frames: only a .gif has frames"))
     if is_run and (arguments.policy or arguments.epsilon):
@@ -128,6 +139,8 @@ def _view(arguments: argparse.Namespace, is_run: bool, is_animated: bool) -> Vie
         source="run" if is_run else "painted-policy" if arguments.policy else "optimum",
         epsilon=arguments.epsilon,
         heat=arguments.heatmap,
+        surface=arguments.surface,
+        map=arguments.map or "",
         decimals=arguments.decimals,
         numbers=not arguments.no_numbers,
         # Beside a painted policy, the greedy one would be taken for it.
@@ -147,6 +160,6 @@ def _finished_run(arguments: argparse.Namespace, opened: Opened, mdp: CompiledWo
         raise InputError(tr("--heatmap visits: {name} plans with the model, and visits no cell", name=algorithm.name))
     table = chosen_table(arguments, opened.run, mdp)
     with reading(arguments.file):
-        run = RecordedRun(mdp, algorithm.name, settings, seed, table=table)
+        run = RecordedRun(mdp, algorithm.name, settings, seed, None, table, planned_change(arguments, opened.run))
     advance_as_asked(run, arguments)
     return run

@@ -42,6 +42,8 @@ class Display(QObject):
         self._visible = Area(0, 0, 0, 0)
 
     def set_view(self, **changes: Any) -> None:
+        if changes.get("panel", "features") != "features":  # The map's own page is the way back from it.
+            changes["map"] = ""
         if (view := structs.replace(self.view, **changes)) != self.view:
             self._set_view(view)
 

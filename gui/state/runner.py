@@ -12,7 +12,8 @@ from engine.algorithms.core.algorithm import Algorithm
 from engine.algorithms.core.records import Unit
 from engine.algorithms.core.settings import Value, resolve
 from engine.errors import InputError
-from engine.files.opened import SavedRun
+from engine.files.opened import SavedChange, SavedRun
+from engine.files.world_change import change_of
 from engine.runs.history import RecordedRun
 from engine.runs.player import Bookmark, Driven, Player, Setup, Timeline
 from engine.runs.run import StartingTable
@@ -49,6 +50,7 @@ class Runner(QObject):
         self.settings: dict[str, Value] = resolve(self.algorithm.settings, {})
         self.seed = 0
         self.table: StartingTable | None = None
+        self.change: SavedChange | None = None
         self.unit: Unit = next(iter(self.algorithm.step_sizes))
         self.rate = USUAL_RATE  # units a second
         self.playing = False
@@ -97,7 +99,7 @@ class Runner(QObject):
 
     @property
     def saved_run(self) -> SavedRun:
-        return SavedRun(self.algorithm.name, dict(self.settings), self.seed, self.table)
+        return SavedRun(self.algorithm.name, dict(self.settings), self.seed, self.table, self.change)
 
     def choose(
         self,
@@ -116,6 +118,12 @@ class Runner(QObject):
         self.restart()
         self.chosen.emit()
 
+    def plan_change(self, change: SavedChange | None) -> None:
+        """Starts a new run."""
+        self.change = change
+        self.restart()
+        self.chosen.emit()
+
     def adjust(self, settings: Mapping[str, Value], seed: int) -> None:
         """The run carries on with these."""
         self.settings = {**self.settings, **settings}
@@ -129,6 +137,7 @@ class Runner(QObject):
         if restart or not world.has_tables_like(old) or world.items.positions != old.items.positions:
             self.table = None
         if restart or not world.has_tables_like(old):
+            self.change = None
             self.restart()
         else:
             self._set_up()
@@ -154,7 +163,7 @@ class Runner(QObject):
         self.algorithm = find(run.algorithm)
         self.settings = dict(run.settings)
         self.seed = run.seed
-        self.table = run.table
+        self.table, self.change = run.table, run.change
 
         def go_back(player: Player) -> None:
             assert standing.bookmark
@@ -167,7 +176,15 @@ class Runner(QObject):
         self.reported.emit()
 
     def _set_up(self, clears: bool = False) -> int:
-        setup = Setup(self._run_number, self.world, self.algorithm.name, self.settings, self.seed, self.table)
+        setup = Setup(
+            self._run_number,
+            self.world,
+            self.algorithm.name,
+            self.settings,
+            self.seed,
+            self.table,
+            change_of(self.change),
+        )
         needs = self.algorithm.kernels + (EXACT,) * (self.world.gamma == 1)
         order = Order(lambda player: player.set_up(setup), "setup", interrupts=True, clears=clears, needs=needs)
         self._setup_serial = self._send(order)

@@ -90,6 +90,7 @@ class Session(QObject):
         self._switch(document)
         self._runner.set_world(self.world, restart=True)
         if run:
+            self._runner.change = run.change
             self._runner.choose(run.algorithm, run.settings, run.seed, run.table)
         document.set_run(self._runner.saved_run, is_on_disk=True)
         self._announce(view)
@@ -162,6 +163,8 @@ class Session(QObject):
 
     def _on_edit(self) -> None:
         settings, seed = self.run_settings()
+        if self._runner.timeline and self._runner.timeline.has_changed:
+            self._runner.change = None  # The edit has made the later world the document's.
         self._runner.settings = dict(settings)
         self._runner.seed = seed
         if (
@@ -179,7 +182,12 @@ class Session(QObject):
     def _on_report(self) -> None:
         runner = self._runner
         world = self.document.world
-        if runner.is_current and runner.snapshot and runner.timeline and runner.timeline.has_later_world:
+        if (
+            runner.is_current
+            and runner.snapshot
+            and (line := runner.timeline)
+            and (line.has_later_world or line.has_changed)
+        ):
             earlier = runner.snapshot.world
             world = self.world if self.world.acts_as(earlier) else replace(earlier, name=world.name, notes=world.notes)
         if world is not self.world:

@@ -12,6 +12,7 @@ from engine.files.examples import example
 from engine.files.maps.legends import Legend
 from engine.files.opened import Opened
 from engine.files.opening import open_file
+from engine.files.world_change import saved_change
 from engine.files.world_file import save_world
 from engine.language import tr
 from engine.mdp.compiler import compile_world
@@ -115,6 +116,23 @@ class Files(QObject):
         session.keep_shown_world()
         self._studio.display.set_view(source="run")
         self._studio.runner.choose(self._studio.runner.algorithm.name, settings, seed, table)
+
+    def plan_change(self) -> None:
+        studio = self._studio
+        dialog = forms.FormDialog(self._window, tr("Change the world at a step"), tr("Choose the later world…"))
+        step = dialog.add_number(
+            tr("After this many steps"), 1, 10**15, studio.runner.change.step if studio.runner.change else 1000
+        )
+        if not dialog.ask():
+            return
+        count = int(step.value or 1)
+        folder, kinds = suggested_path(studio, "").parent, tr("World") + " (*.json *.txt)"
+        with refusals_shown(self._window):
+            if path := forms.path_to_open(self._window, tr("Open"), folder, kinds):
+                world = wait_with_progress(self._window, tr("Opening…"), partial(open_file, path)).world
+                if not world.has_tables_like(studio.session.document.world):
+                    raise InputError(tr("change: the later world must have the same size and actions as the first"))
+                studio.runner.plan_change(saved_change(count, world))
 
     def open_example(self, key: str) -> None:
         self.replace_with(example(key))

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from engine.algorithms import approximation, planning
 from engine.algorithms.catalogue import CATALOGUE
-from engine.algorithms.core.targets import PAINTED_POLICY
+from engine.algorithms.core.tabular import TabularLearner
+from engine.algorithms.linear.learner import LinearLearner
 from engine.exact.judging import NEAR_OPTIMAL, shortfall
 from engine.files.examples import example
 from engine.mdp.compiler import compile_world
@@ -15,9 +15,7 @@ from engine.world.rules import Rewards, Rules
 from engine.world.world import Cell, World
 
 CONTROL = [
-    name
-    for name, each in CATALOGUE.items()
-    if each.group not in (planning.GROUP, approximation.GROUP) and each.aim != PAINTED_POLICY
+    name for name, each in CATALOGUE.items() if isinstance(each, TabularLearner | LinearLearner) and not each.predicts
 ]
 EXAMPLES = (
     "zhao-fig3.4a",

@@ -12,7 +12,7 @@ import time
 import numpy as np
 import scipy
 
-from engine.algorithms import approximation
+from engine.algorithms.approximation.learner import NetworkLearner
 from engine.algorithms.catalogue import CATALOGUE
 from engine.exact.judging import NEAR_OPTIMAL, shortfall
 from engine.files.examples import example
@@ -23,7 +23,7 @@ from engine.world.generators import maze, obstacles, rooms
 from engine.world.rules import Rewards, Rules
 from engine.world.world import Cell, World
 
-NAMES = [name for name, algorithm in CATALOGUE.items() if algorithm.group == approximation.GROUP]
+NAMES = [name for name, algorithm in CATALOGUE.items() if isinstance(algorithm, NetworkLearner)]
 ZHAO = "zhao-fig3.4a"
 # The defaults were tuned on worlds below 100.
 FIRST_FRESH_WORLD = 1000

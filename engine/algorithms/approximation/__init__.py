@@ -2,4 +2,5 @@
 
 from engine.language import later
 
-GROUP = later("Networks and policy methods")
+GROUP = later("Ch. 8 · Value function approximation")
+POLICIES = later("Ch. 9, 10 · Policy gradients and actor-critic")

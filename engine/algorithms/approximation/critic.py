@@ -45,8 +45,9 @@ def critic_alpha(agent: Agent) -> float:
     return float(agent.settings.alpha * fading(agent, 1.0, agent.settings.alpha_decay))
 
 
-def train_critic(agent: Agent, networks: Networks, record: Record) -> None:
-    """Makes the update that `open_record` began."""
-    record.alpha = critic_alpha(agent)
+def train_critic(agent: Agent, networks: Networks, record: Record, ratio: float = 1.0) -> None:
+    """Makes the update that `open_record` began. An importance ratio scales its step."""
+    record.alpha = critic_alpha(agent) * ratio
     record.old = fit(networks, CRITIC, CRITIC, record)
+    record.alpha = critic_alpha(agent)
     record.new = estimate(networks, CRITIC, record.s, record.a)

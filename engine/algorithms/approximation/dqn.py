@@ -9,6 +9,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from engine.algorithms.approximation import GROUP
 from engine.algorithms.approximation.critic import train_critic
 from engine.algorithms.approximation.learner import CRITIC, NetworkArrays, critic_shape, outputs_by_action, rule_out
 from engine.algorithms.approximation.network import Networks, Shape, copy_weights, forward
@@ -27,10 +28,11 @@ from engine.algorithms.core.algorithm import Line, Tables, Task
 from engine.algorithms.core.choosing import driven_or_random, greedy
 from engine.algorithms.core.driver import Work, after_each_move
 from engine.algorithms.core.records import Tick, count_tick
-from engine.algorithms.core.settings import with_defaults
+from engine.algorithms.core.settings import Setting, Settings, with_defaults
 from engine.arrays import Ints, Record
 from engine.language import later
 from engine.mdp.bellman import epsilon_greedy_policy
+from engine.mdp.model import MDP
 
 _COPY = 1
 
@@ -45,6 +47,15 @@ def act(agent: Agent, own: NetworkArrays) -> int:
     _forward_q(agent, own.networks, CRITIC, s)
     a = driven_or_random(agent, own.networks.outputs, CRITIC, s, exploration(agent))
     return greedy(agent.clock, own.networks.outputs, CRITIC) if a == NO_ACTION else a
+
+
+def store(agent: Agent, own: NetworkArrays, move: Record) -> None:
+    if not agent.settings.stored_episode or agent.clock.stored < agent.settings.stored_episode:
+        store_in_memory(agent, own, move)
+
+
+def updates_due(agent: Agent, own: NetworkArrays, move: Record) -> int:
+    return 0 if agent.clock.stored < agent.settings.stored_episode else replays(agent, own, move)
 
 
 def learn(agent: Agent, own: NetworkArrays, newest: Record) -> None:
@@ -64,7 +75,20 @@ class DQN(ReplayLearner):
     name = "dqn"
     title = later("Deep Q-learning (DQN)")
     summary = later("Q-learning with a network in place of the table, steadied by replay and a target network.")
-    settings = with_defaults(*REPLAY_SETTINGS, alpha=0.1, replay=4, replay_size=100_000)
+    group = GROUP
+    settings = (
+        *with_defaults(*REPLAY_SETTINGS, alpha=0.1, replay=4, replay_size=100_000),
+        Setting(
+            "stored_episode",
+            later("One stored episode"),
+            later("As in the book: it stores this many random moves, and then learns from those alone."),
+            default=0,
+            low=0,
+            high=10**6,
+            zero_means=later("off"),
+            restarts=True,
+        ),
+    )
     pseudocode = (
         Line(0, later("For each move:"), (Tick.NOTHING,)),
         Line(1, later("Take a ε-greedily; store s, a, r, s′"), (Tick.MOVE,)),
@@ -73,7 +97,20 @@ class DQN(ReplayLearner):
         Line(2, "w ← w + α [y − q(s,a)] ∇q(s,a)", (Tick.REPLAY, Tick.LEARN)),
         Line(1, later("Now and then, copy q to q⁻"), (Tick.SYNC,)),
     )
-    loop = after_each_move(act, Work(learn, replays), then=Work(renew_copy, copies_due), store=store_in_memory)
+    loop = after_each_move(act, Work(learn, updates_due), then=Work(renew_copy, copies_due), store=store)
+
+    def constants(self, mdp: MDP, settings: Settings) -> Settings:
+        length = int(settings["stored_episode"])
+        stored: Settings = {
+            "episode_length": length,
+            "replay": max(int(settings["replay"]), 1),
+            "epsilon": 1.0,
+            "epsilon_decay": 0.0,
+        }
+        return {**super().constants(mdp, settings), **(stored if length else {})}
+
+    def memory_size(self, task: Task) -> int:
+        return int(task.settings["stored_episode"]) or super().memory_size(task)
 
     def shapes(self, task: Task) -> list[Shape]:
         return [critic_shape(task, task.mdp.model.actions)] * 2

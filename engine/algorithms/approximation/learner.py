@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from engine.algorithms.approximation import GROUP
+from engine.algorithms.approximation import POLICIES
 from engine.algorithms.approximation.network import Networks, Shape, copy_weights, new_networks, outputs_by_state
 from engine.algorithms.core.agent import LearnerState
 from engine.algorithms.core.algorithm import Task, Wording
@@ -53,7 +53,7 @@ class NetworkArrays(NamedTuple):
 
 
 class NetworkLearner(Learner):
-    group = GROUP
+    group = POLICIES
     default_limit = 200_000
     wording = Wording(
         note=later("A gradient step moves weights, so this need not be old + α × error, and other cells can move too."),

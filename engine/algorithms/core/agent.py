@@ -16,6 +16,7 @@ CLOCK = clock_type(
     s=np.int64,  # NOWHERE between episodes
     t=np.int64,  # moves made in this episode
     total=np.float64,  # their rewards
+    earned=np.float64,  # all the rewards of the run
     actor=np.int64,  # which of several agents these fields describe
     next_action=np.int64,  # already chosen, by an on-policy method
     driven_action=np.int64,  # the user's, which overrides the next choice
@@ -105,6 +106,7 @@ def take(agent: Agent, a: int) -> Record:
     agent.visits[s, unsigned(a)] += 1
     clock.s = s_next
     clock.total += r
+    clock.earned += r
     clock.t += 1
     clock.steps += 1
     count_tick(clock, Tick.MOVE)

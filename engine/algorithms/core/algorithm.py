@@ -1,7 +1,7 @@
 """What an algorithm offers. Nothing else asks what kind it is. docs/architecture.md shows how to add one."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal, NamedTuple
 
@@ -51,6 +51,23 @@ class Tables:
         return self.q if self.preference is None else self.preference
 
 
+class Map(NamedTuple):
+    """A number for each state that is worth a look, beside the values."""
+
+    name: str  # as a view gives it
+    title: str
+    values: Floats
+    weight: float | None = None  # of a feature
+    is_like_values: bool = False  # Such maps share a colour scale.
+
+
+class Marks(NamedTuple):
+    """States that stand out, for as long as they do."""
+
+    traces: Mapping[int, float] = frozendict()  # with their eligibility
+    queue: tuple[int, ...] = ()  # the next to be updated come first
+
+
 class Conclusion(NamedTuple):
     """What a run reports, for every state."""
 
@@ -77,6 +94,7 @@ class Wording:
     actor_target: str = ""  # its formula, where that is not reward + discount × bootstrap
     note: str = ""
     is_interpolation: bool = True  # new = old + α (target - old)
+    ratio: str = ""  # the name of an importance ratio, if its updates have one
     knows_target: bool = True  # Of the user's own code, only the old and the new value are known.
 
 
@@ -175,6 +193,17 @@ class Algorithm[State: tuple[Any, ...]](ABC):
     @abstractmethod
     def caption(self, task: Task, state: State) -> str:
         """Says what the shown tables are."""
+
+    def maps(self, task: Task, state: State, answer: Callable[[Any], Floats | None]) -> Iterator[Map]:
+        """`answer` gives a Target's exact values, if they can be had without a wait."""
+        yield from ()
+
+    def marks(self, state: State) -> Marks:
+        return Marks()
+
+    def more_counts(self, state: State) -> dict[str, int]:
+        """Beside those that it is counted in."""
+        return {}
 
     def finish_message(self, task: Task, state: State) -> str:
         """Why it has finished."""

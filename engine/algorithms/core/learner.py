@@ -40,6 +40,7 @@ BY_UPDATE: Mapping[Unit, str] = frozendict({"ticks": later("update"), **BY_MOVE}
 
 class Learner(Algorithm[LearnerState]):
     loop: ClassVar[LearnerKernel]  # from `after_each_move`
+    needs_next_action: ClassVar[bool] = False  # If so, a driven move is learned from one key later.
 
     counted_in: ClassVar[tuple[Unit, ...]] = ("steps", "episodes")
     default_limit: ClassVar[int | None] = 1_000_000
@@ -52,6 +53,7 @@ class Learner(Algorithm[LearnerState]):
             "error": later("RMS error"),
             "greedy-value": later("Start's value"),
             "length": later("Episode length"),
+            "cumulative": later("Cumulative reward"),
             "cell": later("Selected cell"),
         }
     )
@@ -148,7 +150,10 @@ class Learner(Algorithm[LearnerState]):
         clock.s = NOWHERE
 
     def after_driving(self, state: LearnerState) -> Until:
-        return Until(steps=int(state.clock[0].steps), finished=False)
+        clock = state.clock[0]
+        if self.needs_next_action and clock.s != NOWHERE:
+            return Until(ticks=int(clock.ticks))
+        return Until(steps=int(clock.steps), finished=False)
 
     def epsilon(self, task: Task, state: LearnerState) -> float:
         agent = Agent(task.mdp.model, task.record, state.clock[0], *state[1:-1])

@@ -55,6 +55,7 @@ class Finish(IntEnum):
     STALLED = 2
     UNBOUNDED = 3
     VALUES_SETTLED = 4  # A planner's kernel stops on this, for its arrows to be judged.
+    AT_THRESHOLD = 5
 
 
 def clock_type(**own_fields: type[Any]) -> np.dtype[Any]:
@@ -93,6 +94,7 @@ UPDATE = record_type(
     bootstrap=np.float64,  # the estimate of what follows; in Monte Carlo and REINFORCE, the later return
     target=np.float64,
     baseline=np.float64,  # Tick.ACTOR only: v(s) as the method sees it, or 0 if it uses no baseline
+    ratio=np.float64,  # off-policy methods only: the importance ratio that weights the update
     alpha=np.float64,  # the step size used
     old=np.float64,  # the estimate before
     new=np.float64,  # and after

@@ -2,4 +2,4 @@
 
 from engine.language import later
 
-GROUP = later("Monte Carlo")
+GROUP = later("Ch. 5 · Monte Carlo")

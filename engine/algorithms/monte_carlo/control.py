@@ -11,11 +11,12 @@ from engine.algorithms.core.choosing import epsilon_greedy
 from engine.algorithms.core.driver import after_each_move
 from engine.algorithms.core.learner_settings import ALPHA, ALPHA_DECAY, EPSILON, EPSILON_DECAY, STARTS
 from engine.algorithms.core.records import Tick
-from engine.algorithms.core.settings import Setting, Settings, with_defaults
+from engine.algorithms.core.settings import Settings, with_defaults
 from engine.algorithms.core.tabular import OnPolicy, new_q
 from engine.algorithms.monte_carlo.episodes import (
     BACKWARD_LINES,
     PLAIN_AVERAGE,
+    RANDOM_FIRST_ACTION,
     VISIT_SETTINGS,
     MonteCarlo,
     backward_pass,
@@ -91,13 +92,7 @@ class MCEpsilonGreedy(_Control, OnPolicy):
     settings = (
         *with_defaults(ALPHA, ALPHA_DECAY, EPSILON, EPSILON_DECAY, alpha=1.0, alpha_decay=4.0, epsilon_decay=50.0),
         replace(STARTS, common=True),
-        Setting(
-            "random_first_action",
-            later("Random first action"),
-            later("Begins each episode with an action picked at random."),
-            default=True,
-            common=True,
-        ),
+        replace(RANDOM_FIRST_ACTION, common=True),
         *VISIT_SETTINGS,
     )
     textbook = PLAIN_AVERAGE | {"epsilon": 0.1, "visits": "every", "starts": "start", "random_first_action": False}

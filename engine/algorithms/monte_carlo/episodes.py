@@ -39,6 +39,12 @@ SKIP_NEAR_CUT = Setting(
     later("Leaves out visits so close to the time limit that their returns could be cut short."),
     default=True,
 )
+RANDOM_FIRST_ACTION = Setting(
+    "random_first_action",
+    later("Random first action"),
+    later("Begins each episode with an action picked at random."),
+    default=True,
+)
 VISIT_SETTINGS = (VISITS, AUTOMATIC_LENGTH, SKIP_NEAR_CUT, INITIAL_VALUE)
 PLAIN_AVERAGE = frozendict(alpha=1.0, alpha_decay=1.0, skip_near_cut=False, episode_length=100)
 BACKWARD_LINES = (
@@ -82,10 +88,10 @@ def backward_pass(rule: Rule, is_used: Hook[bool] = is_usable_visit) -> Work:
             record.old = record.new = entry(own[0], visit.s, visit.a)
         record.step = step_of(agent, visit)
 
-    return Work(learn, times=_moves_of_finished_episode)
+    return Work(learn, times=moves_of_finished_episode)
 
 
-def _moves_of_finished_episode(agent: Agent, own: Any, move: Record) -> int:
+def moves_of_finished_episode(agent: Agent, own: Any, move: Record) -> int:
     return int(move.t + 1) if ends_episode(move) else 0
 
 

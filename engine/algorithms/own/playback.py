@@ -133,6 +133,7 @@ class Playback(TabularLearner):
         moves = self.recording.moves[clock.steps : stop]
         np.add.at(state.visits, (self.rows[moves["s"]], moves["a"]), 1)
         clock.steps = stop
+        clock.earned += moves["r"].sum()
         clock.last_tick = Tick.LEARN if stop else Tick.NOTHING
         ends, totals = _episodes(self.recording)
         clock.episodes = count = int(ends.searchsorted(stop, "right"))

@@ -81,6 +81,9 @@ class OwnRule(TabularLearner):
             # Compiled code has no traceback, but the same update fails in Python too, unless it failed to compile.
             self._as_python(task, state, Until(ticks=int(state.clock[0].ticks) + 1))
             raise located(error, type(self).update.__code__.co_filename) from None
+        if np.isnan(state.updates["new"]).any():
+            cause = tr("the rule has written NaN. It may diverge, or have summed the -∞ of an action outside A(s)")
+            raise CodeError(f"{_place(type(self).update)}: {cause}")
 
     def _as_python(self, task: Task, state: LearnerState, until: Until) -> None:
         try:
@@ -119,6 +122,7 @@ def own_rule(update: FunctionType, name: str, title: str, token: str = "") -> Al
         "token": token,
         "update": update,
         "settings": (*shared, *_settings(update, shared)),
+        "needs_next_action": "a_next" in asked,
         "textbook": usual.textbook,
         "wording": Wording(entry=usual.wording.entry, knows_target=False),
         "pseudocode": _lines(update),
@@ -141,11 +145,14 @@ def _as_ours(update: FunctionType) -> Callable[..., tuple[float, float]]:
     return rule
 
 
+def _place(update: FunctionType) -> str:
+    return tr("{file}, line {line}", file=update.__code__.co_filename, line=update.__code__.co_firstlineno)
+
+
 def _settings(update: FunctionType, usual: tuple[Setting, ...]) -> list[Setting]:
     """Every other argument that has a number for its default."""
     asked = inspect.signature(update).parameters
-    code = update.__code__
-    place = tr("{file}, line {line}", file=code.co_filename, line=code.co_firstlineno)
+    place = _place(update)
     if ("q" in asked) == ("v" in asked):
         raise InputError(f"{place}: " + tr("a rule takes one table, named q or v"))
     known = ["q", "v", "memory", *_GIVEN]

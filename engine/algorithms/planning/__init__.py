@@ -2,4 +2,4 @@
 
 from engine.language import later
 
-GROUP = later("Planning")
+GROUP = later("Ch. 2–4 · Dynamic programming")

@@ -46,6 +46,15 @@ SWEEP_SETTINGS = (
         restarts=True,
     ),
 )
+THRESHOLD = Setting(
+    "threshold",
+    later("Stopping threshold"),
+    later("Stop once no value changes by this much in a sweep. Automatic: once the error is proved to be tiny."),
+    default=0.0,
+    low=0,
+    high=MAX_REWARD,
+    zero_means=later("automatic"),
+)
 
 
 class Planner(Algorithm[Plan]):
@@ -143,7 +152,14 @@ class Planner(Algorithm[Plan]):
         finish = state.clock[0].finish
         if finish == Finish.CONVERGED:
             return tr("Every value is within 0.000001 of the exact one, and the arrows are the exact ones.")
-        if task.mdp.model.gamma < 1:
+        gamma = task.mdp.model.gamma
+        if finish == Finish.AT_THRESHOLD:
+            change = float(state.clock[0].delta)
+            said = tr("No value changed by more than {change:.3g}, which is below the threshold.", change=change)
+            if gamma == 1:
+                return f"{said} {tr('At γ = 1 that bounds no error.')}"
+            return f"{said} {tr('The error is at most {bound:.3g}.', bound=change * gamma / (1 - gamma))}"
+        if gamma < 1:
             return tr("Rounding keeps these large values from settling to within 0.000001.")
         wrong = np.flatnonzero(np.isfinite(state.exact) & (abs(state.values - state.exact) > TOLERANCE))
         messages = [self.aim.solution(task.mdp, task.checkpoint).message] if finish == Finish.UNBOUNDED else []

@@ -8,7 +8,7 @@ from engine.algorithms.core.records import Tick, Until
 from engine.algorithms.core.settings import Settings
 from engine.algorithms.core.targets import PAINTED_POLICY
 from engine.algorithms.planning.plan import Plan
-from engine.algorithms.planning.planner import SWEEP_SETTINGS, Planner
+from engine.algorithms.planning.planner import SWEEP_SETTINGS, THRESHOLD, Planner
 from engine.algorithms.planning.sweeps import repeating
 from engine.arrays import Floats
 from engine.language import later, tr
@@ -33,7 +33,7 @@ class PolicyEvaluation(Planner):
     summary = later(
         "Applies the painted policy's Bellman equation until the values settle. Unpainted cells act at random."
     )
-    settings = SWEEP_SETTINGS
+    settings = (*SWEEP_SETTINGS, THRESHOLD)
     aim = PAINTED_POLICY
     step_sizes = frozendict({"sweeps": later("sweep"), "ticks": later("backup")})
     overlays = ("policy",)

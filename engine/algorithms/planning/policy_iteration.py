@@ -126,6 +126,9 @@ class PolicyIteration(Planner):
         # Solving a linear system is work that no number of backups stands for.
         return ("iterations",) if settings.get("evaluation") == "solve" else super().axes(settings)
 
+    def more_counts(self, state: Plan) -> dict[str, int]:
+        return {"iterations": self.iterations(state)}
+
     def iteration_end(self, count: int) -> Until:
         return Until(phases=2 * count)  # An evaluation and an improvement.
 

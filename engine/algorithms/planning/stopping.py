@@ -47,6 +47,13 @@ def judge(model: Model, plan: Plan, residual: float) -> None:
         clock.finish = Finish.CONVERGED.value if is_final else Finish.VALUES_SETTLED.value
 
 
+def judge_sweep(model: Model, plan: Plan, threshold: float) -> None:
+    clock = plan.clock[0]
+    judge(model, plan, model.gamma * clock.delta)
+    if clock.delta < threshold and clock.finish != Finish.CONVERGED.value:
+        clock.finish = Finish.AT_THRESHOLD.value
+
+
 def judge_improvement(model: Model, plan: Plan, needs_stable_policy: bool) -> None:
     clock = plan.clock[0]
     judge(model, plan, clock.delta)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from engine.algorithms.core.records import Finish, Tick, Until, count_tick, new_update
 from engine.algorithms.planning.batches import Batches, back_up_sections
 from engine.algorithms.planning.plan import EVALUATING, IMPROVING, Plan
-from engine.algorithms.planning.stopping import has_settled, judge, judge_improvement
+from engine.algorithms.planning.stopping import has_settled, judge_improvement, judge_sweep
 from engine.arrays import Floats, Record
 from engine.jit.kernels import kernel
 from engine.mdp.model import Model
@@ -83,7 +83,7 @@ def repeating(backup: Backup) -> Callable[[Model, Record, Plan, Until], None]:
             if sweep(model, settings, plan, until.ticks):
                 publish(plan)
                 clock.k += 1
-                judge(model, plan, model.gamma * clock.delta)
+                judge_sweep(model, plan, settings.threshold)
 
     return advance
 
@@ -106,7 +106,7 @@ def repeating_greedily(backup: Backup) -> Callable[[Model, Record, Plan, Until, 
                 clock.stage = IMPROVING
                 clock.phases += 1
                 clock.k += 1
-                judge(model, plan, model.gamma * clock.delta)
+                judge_sweep(model, plan, settings.threshold)
 
     return advance
 

@@ -9,7 +9,7 @@ from engine.algorithms.core.records import Tick, Until
 from engine.algorithms.core.settings import Settings
 from engine.algorithms.planning.batches import LEAST_STATES, batches_of
 from engine.algorithms.planning.plan import IMPROVING, Plan
-from engine.algorithms.planning.planner import SWEEP_SETTINGS, Planner
+from engine.algorithms.planning.planner import SWEEP_SETTINGS, THRESHOLD, Planner
 from engine.algorithms.planning.sweeps import repeating_greedily
 from engine.arrays import Floats
 from engine.language import later, tr
@@ -29,7 +29,7 @@ class ValueIteration(Planner):
     name = "value-iteration"
     title = later("Value iteration")
     summary = later("Replaces each value by the best one-step lookahead, until the values settle on v*.")
-    settings = SWEEP_SETTINGS
+    settings = (*SWEEP_SETTINGS, THRESHOLD)
     first_stage = IMPROVING
     pseudocode = (
         Line(0, later("Start from any v"), (Tick.NOTHING,)),

@@ -18,16 +18,16 @@ from engine.language import later
 
 
 def improve_actor(agent: Agent, own: NetworkArrays, move: Record) -> None:
-    record = _td_target(agent, own.networks, Tick.ACTOR, move)
+    record = td_target(agent, own.networks, Tick.ACTOR, move)
     record.baseline = estimate(own.networks, CRITIC, move.s, 0)
     train_actor(agent, own.networks, ACTOR, record)
 
 
 def improve_critic(agent: Agent, own: NetworkArrays, move: Record) -> None:
-    train_critic(agent, own.networks, _td_target(agent, own.networks, Tick.LEARN, move))
+    train_critic(agent, own.networks, td_target(agent, own.networks, Tick.LEARN, move))
 
 
-def _td_target(agent: Agent, networks: Networks, kind: Tick, move: Record) -> Record:
+def td_target(agent: Agent, networks: Networks, kind: Tick, move: Record) -> Record:
     v_next = 0.0 if move.terminated else estimate(networks, CRITIC, move.s_next, 0)
     return open_record(agent, kind, move, move.r, discount_after(agent, move), v_next)
 

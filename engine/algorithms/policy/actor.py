@@ -115,9 +115,9 @@ def usual_size(networks: Networks, square: float) -> float:
     return float(math.sqrt(recent.mean_square) + _NEGLIGIBLE * networks.scales[CRITIC])
 
 
-def train_actor(agent: Agent, networks: Networks, source: int, record: Record) -> None:
+def train_actor(agent: Agent, networks: Networks, source: int, record: Record, ratio: float = 1.0) -> None:
     """Makes the update that `open_record` began, with the gradient taken at network `source`."""
-    advantage = record.target - record.baseline
+    advantage = ratio * (record.target - record.baseline)
     advantage /= usual_size(networks, advantage * advantage)
     bonus = agent.settings.entropy * fading(agent, 1.0, agent.settings.entropy_decay)
     policy_at(agent, networks, source, record.s)

@@ -2,4 +2,6 @@
 
 from engine.language import later
 
-GROUP = later("Temporal difference")
+GROUP = later("Ch. 7 · Temporal difference")
+TRACES = later("Traces (Sutton & Barto, ch. 12)")
+MODELS = later("Learned models (Sutton & Barto, ch. 8)")

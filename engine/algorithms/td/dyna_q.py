@@ -5,7 +5,7 @@
 The book's model is each pair's last outcome, which is right only where moves are certain. Here it is the last few.
 """
 
-from typing import NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -18,12 +18,21 @@ from engine.algorithms.core.learner_settings import CONTROL_SETTINGS, TEXTBOOK_C
 from engine.algorithms.core.records import MOVE, Tick
 from engine.algorithms.core.settings import Setting
 from engine.algorithms.core.tabular import TabularLearner, act_epsilon_greedily, new_q, one_move
-from engine.algorithms.td import GROUP
+from engine.algorithms.td import MODELS
 from engine.algorithms.td.q_learning import apply_update
 from engine.arrays import Array, Floats, Ints, Record
 from engine.language import later
 
 _MOST_REMEMBERED = 1_000_000
+PLANNING_STEPS = Setting(
+    "planning_steps",
+    later("Planning steps"),
+    later("Updates from the model after each move."),
+    default=5,
+    low=0,
+    high=1000,
+    common=True,
+)
 
 
 class Arrays(NamedTuple):
@@ -33,7 +42,7 @@ class Arrays(NamedTuple):
     tried_pairs: Ints  # the first `clock.stored` are those that have had any
 
 
-def learn(agent: Agent, own: Arrays, move: Record) -> None:
+def learn(agent: Agent, own: Any, move: Record) -> None:
     apply_update(agent, own, Tick.LEARN, move, one_move(agent, move))
     pair = move.s * agent.model.actions + move.a
     if own.tries[pair] == 0:
@@ -44,32 +53,29 @@ def learn(agent: Agent, own: Arrays, move: Record) -> None:
     own.tries[pair] = tries + 1
 
 
-def plan(agent: Agent, own: Arrays, _: Record) -> None:
+def recalled(agent: Agent, own: Any) -> Record:
+    """Any remembered move of any pair that has one."""
     pair = own.tried_pairs[below(agent.clock, agent.clock.stored)]
     kept = min(abs(own.tries[pair]), own.outcomes.shape[1])
-    remembered = own.outcomes[pair, below(agent.clock, kept)]
+    return own.outcomes[pair, below(agent.clock, kept)]
+
+
+def plan(agent: Agent, own: Arrays, _: Record) -> None:
+    remembered = recalled(agent, own)
     apply_update(agent, own, Tick.PLAN, remembered, one_move(agent, remembered))
 
 
-def planning_steps(agent: Agent, own: Arrays, _: Record) -> int:
+def planning_steps(agent: Agent, own: Any, _: Record) -> int:
     return int(agent.settings.planning_steps)
 
 
 class DynaQ(TabularLearner):
     name = "dyna-q"
     title = later("Dyna-Q")
-    group = GROUP
+    group = MODELS
     summary = later("Q-learning that remembers what each action did, and practises on that model between real moves.")
-    settings = (
-        Setting(
-            "planning_steps",
-            later("Planning steps"),
-            later("Updates from the model after each move."),
-            default=5,
-            low=0,
-            high=1000,
-            common=True,
-        ),
+    settings: ClassVar[tuple[Setting, ...]] = (
+        PLANNING_STEPS,
         *CONTROL_SETTINGS,
         Setting(
             "model_depth",
@@ -82,7 +88,7 @@ class DynaQ(TabularLearner):
     )
     textbook = TEXTBOOK_CONTROL | {"model_depth": 1}
     step_sizes = BY_UPDATE
-    pseudocode = (
+    pseudocode: ClassVar[tuple[Line, ...]] = (
         Line(0, later("For each move:"), (Tick.NOTHING,)),
         Line(1, later("Take a ε-greedily; see r, s′"), (Tick.MOVE,)),
         Line(1, "q(s,a) ← q(s,a) + α [r + γ max q(s′,·) − q(s,a)]", (Tick.LEARN,)),
@@ -91,7 +97,7 @@ class DynaQ(TabularLearner):
     )
     loop = after_each_move(act_epsilon_greedily, Work(learn), then=Work(plan, times=planning_steps))
 
-    def new_arrays(self, task: Task) -> Arrays:
+    def new_arrays(self, task: Task) -> Any:
         pairs = task.mdp.rows * task.mdp.model.actions
         depth = max(1, min(task.record.model_depth, _MOST_REMEMBERED // pairs))
         return Arrays(
@@ -108,7 +114,7 @@ class DynaQ(TabularLearner):
     def adapt(self, before: Task, task: Task, state: LearnerState) -> LearnerState:
         if task.mdp is not before.mdp:
             # Only each pair's newest outcome is kept, so that one new try corrects the model.
-            _, outcomes, tries, _ = state.own
+            outcomes, tries = state.own.outcomes, state.own.tries
             outcomes[:, 0] = outcomes[np.arange(len(tries)), (abs(tries) - 1) % outcomes.shape[1]]
             tries[tries > 0] = -1
         return super().adapt(before, task, state)

@@ -2,11 +2,10 @@
 
 from typing import ClassVar
 
-from engine.algorithms.core.agent import NOWHERE, LearnerState
 from engine.algorithms.core.algorithm import Line
 from engine.algorithms.core.driver import Work, after_each_move
 from engine.algorithms.core.learner_settings import ON_POLICY_SETTINGS, TEXTBOOK_CONTROL
-from engine.algorithms.core.records import Tick, Until
+from engine.algorithms.core.records import Tick
 from engine.algorithms.core.settings import Setting
 from engine.algorithms.core.tabular import OnPolicyTD, act_epsilon_greedily, from_the_move
 from engine.algorithms.td import GROUP
@@ -37,8 +36,4 @@ class Sarsa(OnPolicyTD):
         Line(1, "q(s,a) ← q(s,a) + α [r + γ q(s′,a′) − q(s,a)]", (Tick.LEARN,)),
     )
     loop = after_each_move(act_epsilon_greedily, Work(from_the_move(update)))
-
-    def after_driving(self, state: LearnerState) -> Until:
-        """Its update needs a′, so a driven move is learned from one key later."""
-        clock = state.clock[0]
-        return super().after_driving(state) if clock.s == NOWHERE else Until(ticks=int(clock.ticks))
+    needs_next_action = True

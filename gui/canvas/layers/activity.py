@@ -3,8 +3,8 @@
 from itertools import takewhile
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, Qt
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QRadialGradient
 
 from engine.algorithms.core.records import Tick
 from engine.arrays import Array, Record
@@ -16,8 +16,10 @@ from gui.canvas import marks
 from gui.canvas.frame import Frame
 from gui.canvas.layers.edges import short_way
 from gui.widgets.pens import faded, pen
+from gui.widgets.theme import font_of
 
 _TRAIL = 16
+_GLOW, _QUEUED = "#ffb000", "#5b3cc4"
 _ELSEWHERE = 0.3  # the opacity of what happens with another holding
 _SMALLEST_AGENT = 30  # as the side of its cell
 _REHEARSALS = {
@@ -63,11 +65,56 @@ def _disc(painter: QPainter, colour: str) -> None:
 _EVENTS = {SLIP: (later("slipped"), _slipped), GUST: (later("gust"), _blown), BUMP: (later("bumped"), _bumped)}
 
 
+def _glow(painter: QPainter, strength: float) -> None:
+    light = QRadialGradient(QPointF(), 0.5)
+    light.setColorAt(0, faded(_GLOW, 0.25 + 0.7 * strength))
+    light.setColorAt(0.55 + 0.25 * strength, faded(_GLOW, 0.15 + 0.6 * strength))
+    light.setColorAt(1, faded(_GLOW, 0))
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(light)
+    painter.drawEllipse(marks.CELL)
+
+
+def draw_traces(frame: Frame) -> None:
+    """Under the arrows and the numbers. A stronger trace is larger and brighter."""
+    moment = frame.snapshot and frame.snapshot.moment
+    if not (moment and frame.view.focus):
+        return
+    for state, trace in moment.marks.traces.items():
+        if (strength := round(min(trace, 1.0) ** 0.5, 2)) >= 0.1 and _is_shown(frame, state):
+            frame.mark_at(_centre(frame, state), max(frame.size, 6) * (0.45 + 0.55 * strength), _glow, strength)
+            frame.legend[tr("trace")] = _glow, (1.0,)
+
+
+def _queued(painter: QPainter) -> None:
+    _disc(painter, _QUEUED)
+
+
+def _draw_queue(frame: Frame, queue: tuple[int, ...]) -> None:
+    """In the top right corner, with the first few numbered."""
+    size = max(frame.size * 0.3, 5)
+    for place, state in enumerate(queue, 1):
+        if _is_shown(frame, state):
+            spot = _centre(frame, state) + QPointF(0.33, -0.33) * frame.size
+            is_numbered = place < 10 and size >= 10
+            frame.mark_at(spot, size if is_numbered else size * 0.6, _queued)
+            if is_numbered:
+                frame.text(
+                    QRectF(spot, spot),
+                    Qt.AlignmentFlag.AlignCenter,
+                    str(place),
+                    font_of(size * 0.75, bold=True),
+                    "#ffffff",
+                )
+            frame.legend[tr("queued")] = _queued, ()
+
+
 def draw_activity(frame: Frame) -> None:
     driven = frame.scene.driven
     moment = frame.snapshot and frame.snapshot.moment
     if moment and frame.view.focus and (not driven or driven.is_learned):
         _draw_updates(frame, moment)
+        _draw_queue(frame, moment.marks.queue)
     if driven:
         _draw_walk(frame, driven.moves, driven.agent, frame.theme.focus)
     elif moment and frame.view.focus and len(moment.moves):

@@ -81,7 +81,9 @@ def draw_colour_bar(frame: Frame) -> None:
     frame.text(
         QRectF(bar.left() + 4 * scale, bar.top() - 14 * scale, 0, 0),
         _LEFT,
-        tr(_HEAT_TITLES[frame.view.heat]),
+        ""
+        if frame.snapshot and frame.snapshot.map and not frame.snapshot.map.is_like_values
+        else tr(_HEAT_TITLES[frame.view.heat]),
         font,
         colour,
     )

@@ -52,7 +52,10 @@ class ComparisonOwner(Autosave[Comparison]):
         studio = self._studio
         with refusals_shown(parent):
             comparison = starting_from(
-                studio.session.world, studio.runner.algorithm.name, *studio.session.run_settings()
+                studio.session.document.world if studio.runner.change else studio.session.world,
+                studio.runner.algorithm.name,
+                *studio.session.run_settings(),
+                studio.runner.change,
             )
             if self.window and self.window.document.as_opened == comparison:
                 self.show()

@@ -50,7 +50,14 @@ def panes_of(document: ComparisonDocument) -> list[Pane]:
         caption = snapshot.caption if snapshot else ""
         if snapshot and snapshot.moment and snapshot.status:
             caption = tr("Finished. {caption}", caption=caption)
-        scene = Scene(entrant.world, snapshot, view, theme, levels, has_key=False)
+        scene = Scene(
+            snapshot.world if snapshot and entrant.change else entrant.world,
+            snapshot,
+            view,
+            theme,
+            levels,
+            has_key=False,
+        )
         panes.append(Pane(grid, LETTERS[grid], colour, entrant.label, caption, scene))
     if picture and (between := picture.difference):
         heat: Heat = "q" if view.heat == "q" else "values"

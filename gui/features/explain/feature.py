@@ -10,16 +10,17 @@ from gui.window.main_window import MainWindow
 lazy from gui.features.explain.equation_page import EquationPage
 lazy from gui.features.explain.theory.affine_page import AffinePage
 lazy from gui.features.explain.theory.contraction_page import ContractionPage
+lazy from gui.features.explain.theory.features_page import FeaturesPage
 lazy from gui.features.explain.theory.matrix_page import MatrixPage
 lazy from gui.features.explain.theory.sweep_page import SweepPage
 lazy from gui.features.explain.update_page import UpdatePage
 
-_PANELS: tuple[Panel, ...] = ("equation", "update", "matrix", "contraction", "affine", "sweep")
+_PANELS: tuple[Panel, ...] = ("equation", "update", "matrix", "contraction", "affine", "sweep", "features")
 
 
 def _page(panel: Panel, studio: Studio) -> QWidget:
 
-    pages = EquationPage, UpdatePage, MatrixPage, ContractionPage, AffinePage, SweepPage
+    pages = EquationPage, UpdatePage, MatrixPage, ContractionPage, AffinePage, SweepPage, FeaturesPage
     return pages[_PANELS.index(panel)](studio)
 
 

@@ -100,8 +100,11 @@ def _learning(world: World, wording: Wording, record: Record) -> list[Row]:
         Row(tr("Old value"), "", number(old), cell),
         *_target(world, record, tr(wording.target)),
     ]
+    rows += _ratio(wording, record)
     if record["kind"] == Tick.SKIP:
         why = tr("This visit only adds to the return. It is not the first of its kind, or it is too near the cut.")
+        if wording.ratio and not record["ratio"]:
+            why = tr("A later move was not greedy, so this return says nothing of the greedy policy.")
         return [*rows, Row(tr("New value"), tr("kept"), number(record["new"]), cell, 0, True, True), note(why)]
     rows += [_error(record), Row(tr("Step size α"), "", number(alpha))]
     new = Row(tr("New value"), "", number(record["new"]), cell, strong=True, marked=True)
@@ -142,10 +145,15 @@ def _policy_step(world: World, record: Record, wording: Wording) -> list[Row]:
         *judged,
         Row(tr("Baseline"), "", number(baseline), cell),
         Row(tr("Advantage"), *advantage),
+        *_ratio(wording, record),
         Row(tr("Step size α"), "", number(record["alpha"])),
         Row(tr("New chance"), "", number(record["new"]), cell, strong=True, marked=True),
         note(tr("The actor takes a gradient step toward the actions of higher advantage.")),
     ]
+
+
+def _ratio(wording: Wording, record: Record) -> list[Row]:
+    return [Row(tr(wording.ratio), "", number(record["ratio"]), strong=True)] if wording.ratio else []
 
 
 def _origin(record: Record) -> str:

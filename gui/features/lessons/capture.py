@@ -15,7 +15,9 @@ from gui.window.main_window import MainWindow
 def _standing(run: RecordedRun) -> tuple[int, bool]:
     """Its ticks, and whether anything was changed on the way there."""
     ticks = run.count("ticks")
-    return ticks, run.earliest["ticks"] > 0 or any(event.counts["ticks"] <= ticks for event in run.events)
+    return ticks, run.earliest["ticks"] > 0 or any(
+        event.counts["ticks"] <= ticks and not event.is_planned for event in run.events
+    )
 
 
 def first_curve(window: MainWindow) -> Curve:
@@ -29,7 +31,7 @@ def capture(window: MainWindow) -> tuple[Scene, bool]:
     if studio.runner.algorithm.name not in CATALOGUE:
         raise InputError(tr("A lesson cannot hold your own code or a recording. Choose one of the algorithms."))
     settings, seed = studio.session.run_settings()
-    run = SavedRun(studio.runner.algorithm.name, dict(settings), seed, studio.runner.table)
+    run = SavedRun(studio.runner.algorithm.name, dict(settings), seed, studio.runner.table, studio.runner.change)
     view = studio.display.view
     if view.source != "run":
         return Scene(studio.session.world, run, Moment(), view), True
@@ -44,4 +46,5 @@ def capture(window: MainWindow) -> tuple[Scene, bool]:
     # A lesson shows the curves only on pages that name one.
     if ticks and view.curve is None and window.curves.isVisible():
         studio.display.set_view(curve=first_curve(window))
-    return Scene(studio.session.world, run, Moment("ticks", ticks), studio.display.view), not was_changed
+    world = studio.session.document.world if run.change else studio.session.world
+    return Scene(world, run, Moment("ticks", ticks), studio.display.view), not was_changed

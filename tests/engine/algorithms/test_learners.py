@@ -3,9 +3,8 @@
 import numpy as np
 import pytest
 
-from engine.algorithms import approximation
 from engine.algorithms.catalogue import CATALOGUE
-from engine.algorithms.core.learner import Learner
+from engine.algorithms.core.tabular import TabularLearner
 from engine.algorithms.core.targets import PAINTED_POLICY
 from engine.exact.solver import solve
 from engine.files.examples import example
@@ -21,7 +20,7 @@ from engine.world.world import Cell
 from tests.benchmarks.learning import CONTROL, is_near_optimal, learned, near_optimal_seeds
 from tests.engine.worlds import make, random_world
 
-TABULAR = [name for name, each in CATALOGUE.items() if isinstance(each, Learner) and each.group != approximation.GROUP]
+TABULAR = [name for name, each in CATALOGUE.items() if isinstance(each, TabularLearner)]
 WORLDS = {
     "endless": example("zhao-fig3.4a").world,
     "hazardous": example("zhao-fig3.4d").world,

@@ -70,6 +70,7 @@ def test_a_function_of_v_predicts_and_may_subtract_states():
         ("def update(q, s, a):\n    x = 1\n    q[s, a] = y\n", "line 3: NameError: name 'y'"),
         ("\ndef update(q, s, a, s_nxt): pass\n", "line 2: the argument s_nxt .* did you mean s_next"),
         ("def update(q, alpha=0.1): pass\n", "line 1: the argument alpha .* takes no default"),
+        ("def update(q, s, a):\n    q[s, a] = q[s, a] / q[s, a]\n", "line 1: the rule has written NaN"),
         ("def update(s): pass\n", "line 1: a rule takes one table"),
         ("open('ran', 'w')\n", "no function named update"),
         ("seen = []\ndef update(q, s):\n    seen.append(s)\n", "line 3: numba cannot compile this"),

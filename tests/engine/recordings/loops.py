@@ -49,6 +49,7 @@ BUGS = {
     "other gamma": (lambda u: towards(u, u.r + 0.99 * u.later), "γ = 0.99"),
     "assigns": (lambda u: u.alpha * (u.r + u.gamma * u.later - u.old), "= for +="),
     "keeps old": (lambda u: u.old + u.alpha * (u.r + u.gamma * u.later), "not subtracted"),
+    "wrong sign": (lambda u: u.old - (u.right - u.old), "wrong sign"),
     "limit ends": (lambda u: towards(u, u.r + u.gamma * u.later * (not u.truncated)), "time limit"),
     "through ending": (lambda u: towards(u, u.r + u.gamma * u.unended), "through an ending"),
     "max from 0": (lambda u: towards(u, u.r + u.gamma * max(u.later, 0)), "starts from 0"),

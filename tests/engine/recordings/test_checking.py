@@ -239,3 +239,78 @@ def test_the_command_gives_the_difference_and_its_status(path, capsys):
     td_loop(path, "q-learning", steps=5)
     assert main(["check", str(path), "--algorithm", "q-learning", "--json"]) == 0
     assert json.loads(capsys.readouterr().out)["answers"][0]["first_difference"] is None
+
+
+def walk_with_a_glitch(path, steps, glitch, at, of_q=True):
+    table = np.zeros((48, 4)[: 1 + of_q])
+    with engine.record(gymnasium.make("CliffWalking-v1", max_episode_steps=10), table, path, 0.9) as env:
+        s, _ = env.reset()
+        for t, a in enumerate([3, 3, *np.random.default_rng(0).integers(4, size=steps)][:steps]):
+            s_next, r, _, truncated, _ = env.step(a)
+            own = (s, a)[: 1 + of_q]
+            new = table[own] + 0.5 * (r + 0.9 * table[s_next].max() - table[own])
+            if not (glitch == "skipped" and t in at):
+                table[(5, 1)[: 1 + of_q] if glitch == "misplaced" and t in at else own] = new
+            s = env.reset()[0] if truncated else s_next
+
+
+@pytest.mark.parametrize("alpha", [{}, {"alpha": 0.5}])
+@pytest.mark.parametrize(
+    ("steps", "glitch", "at"),
+    [
+        (2, "skipped", 0),
+        (5, "skipped", 0),
+        (200, "skipped", 0),
+        (5, "skipped", 2),
+        (1, "misplaced", 0),
+        (200, "misplaced", 199),
+    ],
+)
+def test_one_glitch_is_found_at_its_step_and_has_no_name(path, steps, glitch, at, alpha):
+    for method in ("q-learning", "td0"):
+        walk_with_a_glitch(path, steps, glitch, [at], of_q=method != "td0")
+        verdict = engine.check(path, method, **alpha)
+        assert (verdict.first_difference.step, verdict.mistakes) == (at, ())
+
+
+@pytest.mark.parametrize(("method", "idle"), [("td0", range(10, 200)), ("q-learning", range(190))])
+def test_idle_episodes_of_a_random_policy_are_no_tests(path, method, idle):
+    walk_with_a_glitch(path, 200, "skipped", idle, of_q=method != "td0")
+    assert engine.check(path, method).first_difference.step == idle[0]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_very_short_right_runs_are_not_accused(path, seed):
+    td_loop(path, "expected-sarsa", steps=1 + seed % 4, seed=seed)
+    assert engine.check(path, "expected-sarsa").is_right
+    monte_carlo_loop(path, "every", "by episode", world="cliff", episodes=2, seed=seed)
+    assert engine.check(path, "monte-carlo").is_right
+
+
+def test_an_update_may_come_one_move_late_and_mark_the_actions_ruled_out(path):
+    q, chance, waiting = np.zeros((500, 6)), random.Random(0), []
+    with engine.record(gymnasium.make("Taxi-v4"), q, path, 0.9) as env:
+        s, info = env.reset(seed=0)
+        for _ in range(150):
+            q[s, info["action_mask"] == 0] = -np.inf
+            a = chance.choice(np.flatnonzero(info["action_mask"]).tolist())
+            s_next, r, *_, info = env.step(a)
+            for earlier, paid in waiting:
+                q[earlier] += 0.5 * (paid + 0.9 * q[s, a] - q[earlier])
+            s, waiting = s_next, [((s, a), r)]
+    assert engine.check(path, "sarsa").is_right
+
+
+def test_right_sweeps_where_actions_differ_by_state(path):
+    def ours(name):
+        return gymnasium.make("gridworld_studio.gym:GridworldStudio-v0", world=name)
+
+    planner_loop(path, ours("sb-ex4.3-gambler"), "shuffled", sweeps=3, gamma=1.0)
+    assert engine.check(path, "value-iteration").is_right
+    P = ours("cs188-book").unwrapped.P
+    first = values = np.zeros(len(P))
+    for _ in engine.record_sweeps("cs188-book", first, path, 0.9, sweeps=4):
+        values = np.array(
+            [np.mean([sum(p * (r + 0.9 * values[t]) for p, t, r, _ in each) for each in P[s].values()]) for s in P]
+        )
+    assert engine.check(path, "policy-evaluation").is_right

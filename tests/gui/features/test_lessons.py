@@ -49,7 +49,12 @@ def test_a_clicker_plays_every_page_of_every_lesson(launch, language):
         assert (bar.text.text(), bar.question.text()) == (page.text[language], page.question[language])
         assert (bar.answer.text(), bar.answer.isVisible()) == (page.answer[language], place.revealed)
         expected = Shown(scene).at(scene.at.count + place.steps)
-        np.testing.assert_allclose(user.values.ravel(), expected.values, atol=1e-9, err_msg=str(seen[-1]))
+        np.testing.assert_allclose(
+            user.studio.session.snapshot.values[: len(expected.values)],
+            expected.values,
+            atol=1e-9,
+            err_msg=str(seen[-1]),
+        )
         assert user.studio.display.view == scene.view and not bar.restore.isVisible()
         user.wait_until(lambda: bar.words.verticalScrollBar().maximum() == 0)
         assert (window.width(), window.height()) == (1280, 720)
