@@ -9,7 +9,7 @@ import numpy as np
 
 from engine.algorithms.core.agent import EPISODE_BINS
 from engine.algorithms.core.algorithm import Axis
-from engine.algorithms.core.targets import ExactTables, exact_tables
+from engine.algorithms.core.targets import ExactTables, Target, exact_tables
 from engine.arrays import Floats, Ints
 from engine.comparisons.axes import advance_to
 from engine.language import later
@@ -18,12 +18,13 @@ from engine.mdp.compiled import CompiledWorld
 from engine.runs import measures
 from engine.runs.run import Run
 
-Measure = Literal["return", "length", "error", "value-error", "greedy-value", "estimate", "cumulative"]
+Measure = Literal["return", "length", "error", "value-error", "true-error", "greedy-value", "estimate", "cumulative"]
 MEASURES: Mapping[Measure, str] = {
     "return": later("Sum of an episode's rewards"),
     "length": later("Steps in an episode"),
     "error": later("Error"),
     "value-error": later("RMS error in v"),
+    "true-error": later("RMS error against the true values"),
     "greedy-value": later("True value of the greedy policy"),
     "estimate": later("Estimated value of the start"),
     "cumulative": later("Cumulative reward"),
@@ -51,9 +52,9 @@ class Scorer:
         self._answers = lru_cache(kept)(partial(exact_tables, checkpoint=checkpoint))
         self._solving = threading.Lock()
 
-    def _answer(self, run: Run) -> ExactTables:
+    def _answer(self, run: Run, target: Target | None = None) -> ExactTables:
         with self._solving:  # Or every thread would solve for the same answer.
-            return self._answers(run.mdp, run.target)
+            return self._answers(run.mdp, target or run.target)
 
     def scores(self, run: Run) -> Floats:
         """Takes a new run to the last point."""
@@ -79,6 +80,10 @@ class Scorer:
                 score = run.algorithm.error(run.task, tables, self._answer(run))
             elif self._measure == "value-error":
                 gaps = measures.value_errors(run, tables.values, self._answer(run))
+                score = _root_mean_square(gaps[run.mdp.model.acting])
+            elif self._measure == "true-error":  # v* or v_π, whatever the method itself converges to
+                with np.errstate(invalid="ignore"):
+                    gaps = tables.values - self._answer(run, run.algorithm.aim).values
                 score = _root_mean_square(gaps[run.mdp.model.acting])
             elif (policy := (run.mdp, best_actions(tables.greedy_by).tobytes())) != greedy:
                 greedy = policy
