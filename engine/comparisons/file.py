@@ -27,15 +27,26 @@ FORMAT = "gridworld-studio/comparison"
 VERSION = 1
 
 _FOLDER = RESOURCES / "comparisons"
-# In the book's order.
+# In the books' order: Zhao's, then Sutton & Barto's.
 READY_MADE = (
     "value-and-policy-iteration",
     "mc-basic-episode-length",
     "epsilon",
+    "exploring-behaviour",
+    "polynomial-features",
+    "fourier-features",
+    "linear-control",
+    "dqn-one-episode",
+    "importance-sampling",
     "mc-and-td",
     "sarsa-and-q-learning",
     "q-and-double-q",
+    "n-step-td",
     "dyna-q-planning-steps",
+    "blocking-maze",
+    "shortcut-maze",
+    "prioritized-sweeping",
+    "td-lambda",
 )
 
 
