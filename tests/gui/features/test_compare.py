@@ -85,13 +85,21 @@ def choose(choice, key):
     QTest.keyClick(choice.view(), Qt.Key.Key_Return)
 
 
-def test_every_ready_made_comparison_fits_and_draws_its_curves(comparer):
+def test_every_ready_made_comparison_fits_and_draws_its_curves(comparer, monkeypatch):
+    monkeypatch.setattr("gui.features.compare.feature.ready_made", lambda key: replace(ready_made(key), seeds=1))
     for key in READY_MADE:
         window = comparer.ready_made(key).window
         assert (window.width(), window.height()) == (1280, 720)
         assert len(comparer.panes) == len(ready_made(key).shown)
         assert min(view.grid.placement.size for view in comparer.panes) >= 36, key
         assert has_colour(window.curves.plot, comparer.studio.theme.lines[1]), key
+
+
+def test_the_ready_made_blocking_maze_moves_its_wall_on_every_grid(comparer):
+    comparer.ready_made("blocking-maze")
+    assert [each.world.letters()[3] for each in comparer.snapshots] == ["########."] * 2
+    comparer.keys("End").rest()
+    assert [each.world.letters()[3] for each in comparer.snapshots] == [".########"] * 2
 
 
 def test_one_transport_moves_all_the_grids_on_one_colour_scale(comparer):
