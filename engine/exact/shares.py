@@ -14,8 +14,8 @@ from engine.mdp.model import MDP, Model
 
 # That the policy can reach. The time of a direct solve grows faster than their number.
 MAX_STATES = 100_000
-_SHIFT = 1e-8
-_ROUNDS = 60
+_SHIFT, _SETTLED = 1e-7, 1e-8
+_LEAST_ROUNDS, _MOST_ROUNDS = 4, 60
 _NEGLIGIBLE = 1e-15
 # Of a longer episode, the later steps count as the last half of these. Every usual period divides that half.
 _STEPS_FOLLOWED = 10_080
@@ -57,10 +57,10 @@ def stationary(mdp: MDP, policy: Floats) -> Floats | None:
     # Its inverse is a discounted sum over all times, which also settles where the chain is periodic or falls apart.
     factors = splu(((1 + _SHIFT) * sparse.eye_array(len(states) + 1) - chain.T).tocsc(), "MMD_AT_PLUS_A")
     found = np.append(start, 0.0)
-    for _ in range(_ROUNDS):
+    for done in range(1, _MOST_ROUNDS):
         before, found = found, factors.solve(found)
         found /= found.sum()
-        if abs(found - before).max() < _NEGLIGIBLE:
+        if done >= _LEAST_ROUNDS and abs(found - before).sum() < _SETTLED:
             break
     shares[states] = np.where(found > _NEGLIGIBLE, found, 0.0)[:-1]
     return shares / shares.sum()

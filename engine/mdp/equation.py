@@ -68,6 +68,11 @@ class Equation:
         return max(qs)
 
 
+def _total(terms: list[float]) -> float:
+    """Without what rounding leaves of 0."""
+    return sum(terms) if abs(sum(terms)) > 1e-14 * sum(map(abs, terms)) else 0.0
+
+
 def equation(mdp: MDP, values: Floats | Mapping[int, float], state: int, policy: Floats | None = None) -> Equation:
     """`policy` is this state's row of π."""
     gamma = mdp.model.gamma
@@ -81,7 +86,7 @@ def equation(mdp: MDP, values: Floats | Mapping[int, float], state: int, policy:
             ActionTerms(
                 action=mdp.action_names[action],
                 terms=terms,
-                immediate=sum(term.probability * term.reward for term in terms),
+                immediate=_total([term.probability * term.reward for term in terms]),
                 future=gamma * sum(term.probability * term.next_value for term in terms),
                 chance=None if policy is None else float(policy[action]),
             )

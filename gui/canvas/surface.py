@@ -47,7 +47,7 @@ def draw_surface(painter: QPainter, scene: Scene, rect: QRectF) -> None:
     assert snapshot
     table = snapshot.heat(scene.view.heat)
     assert table is not None
-    grid = snapshot.grid(np.where(snapshot.is_known & np.isfinite(table), table, np.nan))
+    grid = snapshot.grid(np.where(snapshot.is_known & snapshot.mdp.model.can_act & np.isfinite(table), table, np.nan))
     # A single row or column gets some width.
     rows, columns = (
         np.linspace(0, side - 1, min(max(side, 2), _MOST_POINTS)).round().astype(int) for side in grid.shape

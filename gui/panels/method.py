@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from itertools import groupby
 from typing import Any
 
-from PySide6.QtGui import QStandardItemModel
 from PySide6.QtWidgets import QWidget
 
 from engine.algorithms.catalogue import CATALOGUE, find
@@ -15,32 +14,23 @@ from engine.language import tr
 from gui.state.studio import Studio
 from gui.widgets.controls import Choice, NumberField
 from gui.widgets.layouts import column, text_label
+from gui.widgets.search_choice import SearchChoice
 from gui.widgets.settings_form import SettingsForm
 from gui.widgets.theme import font_of
 
 MAX_SEED = 2**32 - 1
 
 
-def algorithm_choice() -> Choice:
-    choice = Choice(tr("Algorithm"), {})
+def algorithm_choice() -> SearchChoice:
+    choice = SearchChoice(tr("Algorithm"))
     list_algorithms(choice, picked_rules())
     return choice
 
 
-def list_algorithms(choice: Choice, own: Sequence[Algorithm[Any]]) -> None:
-    """The user's own, and then ours, grouped in the book's order."""
-    options: dict[str, str] = {}
-    groups = []
-    for group, members in groupby((*own, *CATALOGUE.values()), lambda algorithm: algorithm.group):
-        groups.append(len(options))
-        options |= {group: tr(group), **{algorithm.name: "  " + tr(algorithm.title) for algorithm in members}}
-    choice.set_options(options)
-    choice.setMaxVisibleItems(len(options))
-    model = choice.model()
-    assert isinstance(model, QStandardItemModel)
-    for index in groups:
-        model.item(index).setEnabled(False)
-        model.item(index).setFont(font_of(12, bold=True))
+def list_algorithms(choice: SearchChoice, own: Sequence[Algorithm[Any]]) -> None:
+    """The user's own, and then ours, by the book's chapters."""
+    groups = groupby((*own, *CATALOGUE.values()), lambda algorithm: algorithm.group)
+    choice.set_groups({tr(group): {each.name: tr(each.title) for each in members} for group, members in groups})
 
 
 def _presets(algorithm: Algorithm[Any]) -> Mapping[str, Settings]:

@@ -71,6 +71,10 @@ def worst_seek_seconds(run, unit):
     return max(min(seconds(moment), seconds(moment)) for moment in moments)
 
 
+def tick(mdp, name, settings):
+    Run(mdp, name, settings).advance("ticks", 3 * STEPS)
+
+
 def rows():
     for generate in (field, generators.obstacles, generators.maze):
         ratio = sweep_ratio(compile_world(world(generate, 255, 0.99, 0.2, True, -0.04)))
@@ -79,6 +83,19 @@ def rows():
     lake = compile_world(example("gym-frozenlake-8x8-slippery-g0.99").world)
     for name, settings in (("defaults", {}), ("α = ε = 0.1", {"alpha": 0.1, "epsilon": 0.1})):
         yield Row(f"Q-learning steps a second: FrozenLake 8x8, {name}", "mdplib", q_learning_ratio(lake, settings), 2)
+
+    for name, beside, settings in (
+        ("n-step-td", "td0", {}),
+        ("dyna-q-plus", "dyna-q", {}),
+        ("off-policy-mc", "mc-exploring-starts", {}),
+        ("prioritized-sweeping", "dyna-q", {}),
+        ("sarsa-lambda", "sarsa", {"lambda": 0}),
+    ):
+        ratio = times_as_fast(partial(tick, lake, name, settings), partial(tick, lake, beside, {}), 3)
+        yield Row(f"ticks a second: {name} {settings or ''}", beside, ratio, 0.5)
+    small, large = (compile_world(world(field, side, 0.95, 0.2, True, -0.04)) for side in (10, 100))
+    ratio = times_as_fast(*(partial(tick, each, "sarsa-lambda", {"lambda": 0.9}) for each in (large, small)), 3)
+    yield Row("ticks a second: sarsa-lambda at λ = 0.9, 100x100", "the same at 10x10", ratio, 0.5)
 
     for name in ("q-learning", "n-step-sarsa", "mc-epsilon-greedy"):
         run = RecordedRun(world(generators.obstacles, 30, 0.95, 0.2, True, -0.04), name)

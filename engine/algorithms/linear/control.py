@@ -3,10 +3,12 @@
 They have no fixed point in general, so they are measured against q*.
 """
 
+from dataclasses import replace
+
 from engine.algorithms.core.agent import Agent
 from engine.algorithms.core.algorithm import Line
 from engine.algorithms.core.driver import Work, after_each_move
-from engine.algorithms.core.learner_settings import EPISODE_LENGTH, EPSILON, EPSILON_DECAY, STARTS
+from engine.algorithms.core.learner_settings import AUTOMATIC_LENGTH, EPSILON, EPSILON_DECAY, STARTS
 from engine.algorithms.core.records import Tick
 from engine.algorithms.core.settings import Settings, with_defaults
 from engine.algorithms.linear.features import FEATURES, ORDER, Features, estimate, nudge
@@ -20,6 +22,7 @@ from engine.algorithms.linear.learner import (
 )
 from engine.arrays import Floats
 from engine.language import later
+from engine.mdp.model import MDP
 
 _SETTINGS = with_defaults(
     FEATURES,
@@ -27,12 +30,16 @@ _SETTINGS = with_defaults(
     *STEP_SETTINGS,
     EPSILON,
     EPSILON_DECAY,
-    EPISODE_LENGTH,
+    replace(
+        AUTOMATIC_LENGTH,
+        help=later(
+            "An episode is cut off after this many moves. Automatic: 10, or 100 if episodes begin at the start."
+        ),
+    ),
     STARTS,
     INITIAL_SPREAD,
     features="tiles",
     alpha_decay=200.0,
-    episode_length=20,
 )
 _TEXTBOOK: Settings = frozendict(
     features="fourier", order=5, alpha=0.001, epsilon=0.1, starts="start", episode_length=500, initial_spread=1.0
@@ -67,12 +74,18 @@ def q_learning(
     return best_next, target
 
 
-class LinearSarsa(LinearLearner):
+class _Control(LinearLearner):
+    textbook = _TEXTBOOK
+
+    def episode_length(self, mdp: MDP, settings: Settings) -> int:
+        return int(settings["episode_length"]) or (10 if settings["starts"] == "anywhere" else 100)
+
+
+class LinearSarsa(_Control):
     name = "sarsa-linear"
     title = later("Linear Sarsa")
     summary = later("Sarsa with a row of weights for each action, in place of the table.")
     settings = with_defaults(*_SETTINGS, epsilon=0.1, epsilon_decay=2000.0)
-    textbook = _TEXTBOOK
     needs_next_action = True
     pseudocode = (
         Line(0, later("For each move:"), (Tick.NOTHING,)),
@@ -83,12 +96,11 @@ class LinearSarsa(LinearLearner):
     loop = after_each_move(act_epsilon_greedily, Work(from_the_move(sarsa)))
 
 
-class LinearQLearning(LinearLearner):
+class LinearQLearning(_Control):
     name = "q-learning-linear"
     title = later("Linear Q-learning")
     summary = later("Q-learning with a row of weights for each action. Off-policy, it can diverge.")
     settings = _SETTINGS
-    textbook = _TEXTBOOK
     pseudocode = (
         Line(0, later("For each move:"), (Tick.NOTHING,)),
         Line(1, later("Take a ε-greedily; see r, s′"), (Tick.MOVE,)),

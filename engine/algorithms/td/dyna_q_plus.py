@@ -63,6 +63,7 @@ class DynaQPlus(dyna_q.DynaQ):
         *dyna_q.DynaQ.settings[1:],
     )
     textbook = dyna_q.DynaQ.textbook | {"kappa": 0.001}
+    default_limit = 300_000
     wording = Wording(note=later("A planned update's reward includes the bonus κ√τ."))
     pseudocode = (*dyna_q.DynaQ.pseudocode[:-1], Line(1, later("Plan: the same, with r + κ√τ for r"), (Tick.PLAN,)))
     loop = after_each_move(act_epsilon_greedily, Work(learn), then=Work(plan, times=dyna_q.planning_steps))

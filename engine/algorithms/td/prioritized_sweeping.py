@@ -134,6 +134,7 @@ class PrioritizedSweeping(TabularLearner):
     )
     textbook = TEXTBOOK_CONTROL | {"alpha": 0.5, "theta": 1e-4}
     step_sizes = BY_UPDATE
+    default_limit = 50_000  # Its model makes the most of each move.
     wording = Wording(note=later("The target averages over the outcomes that it has seen. s′ is the likeliest."))
     pseudocode = (
         Line(0, later("For each move:"), (Tick.NOTHING,)),

@@ -63,6 +63,7 @@ class Callout(QLabel):
         self.setWordWrap(True)
         height = self.heightForWidth(width)
         spot = self._canvas.placement.cell_rect(cell).toAlignedRect()
+        spot.adjust(0, -3 * _GAP * (cell[0] == 0), 0, 0)  # The columns' numbers are there.
         # It must not hide the cell, and the fewer others the better.
         fits_above, fits_below = spot.top() - _GAP - height >= 0, spot.bottom() + _GAP + height <= room.bottom()
         is_below = not fits_above or (fits_below and 2 * cell[0] >= studio.session.world.shape[0])

@@ -89,6 +89,99 @@ def sarsa(name="sarsa", **settings):
         assert_has(run, q)
 
 
+def n_step_td(n=3):
+    run = started("n-step-td", n=n)
+    v = np.full(run.mdp.rows, FIRST)
+    for episode in episodes_of(run):
+        for t, (m, _) in enumerate(episode):
+            ahead = [each for each, _ in episode[t : t + n]]
+            G = sum(GAMMA**k * each.r for k, each in enumerate(ahead))
+            v[m.s] += ALPHA * (G + (0 if ahead[-1].terminated else GAMMA ** len(ahead) * v[ahead[-1].s_next]) - v[m.s])
+        assert_has(run, v)
+
+
+def with_traces(name, traces):
+    """With a trace for every entry, as the book keeps them."""
+    run = started(name, traces=traces, **{"lambda": 0.7})
+    table = np.full(run.mdp.rows, FIRST) if name == "td-lambda" else first_q(run)
+    for episode in episodes_of(run):
+        z = np.zeros(table.shape)
+        for m, a_next in episode:
+            own, taken = (m.s, m.a)[: table.ndim], (m.s_next, a_next)[: table.ndim]
+            later = table[m.s_next].max() if name == "watkins-q-lambda" else table[taken]
+            is_cut = name == "watkins-q-lambda" and table[taken] < later
+            z[own] = 1 + z[own] * (traces == "accumulating")
+            table += ALPHA * (m.r + (0 if m.terminated else GAMMA * later) - table[own]) * z
+            z *= 0 if is_cut else GAMMA * 0.7
+        assert_has(run, table)
+
+
+def linear(name):
+    run = started(name, features="polynomial", order=1, alpha=0.05, initial_spread=1)
+    phi = [np.array([1, 2 * j / 3 - 1, 2 * i / 2 - 1]) for i in range(3) for j in range(4)] + [np.zeros(3)]
+    w = run.state.own.w.copy()
+    for episode in episodes_of(run):
+        for m, a_next in episode:
+            q_next, a = w @ phi[m.s_next], m.a * (name != "td-linear")
+            later = 0 if m.terminated else q_next[a_next] if name == "sarsa-linear" else q_next.max()
+            w[a] += 0.05 * (m.r + GAMMA * later - w[a] @ phi[m.s]) * phi[m.s]
+        assert_has(run, (phi @ w.T).squeeze())
+
+
+def dyna_q_plus():
+    run = started("dyna-q-plus", planning_steps=3, model_depth=1, kappa=0.05)
+    q, model, last_tried = first_q(run), {}, np.zeros((run.mdp.rows, 4))
+    for t, m in enumerate(moves_of(run), 1):
+        model = {(m.s, a): (0, m.s, False) for a in range(4)} | model | {(m.s, m.a): (m.r, m.s_next, m.terminated)}
+        last_tried[m.s, m.a] = t
+        for s, a in [(m.s, m.a), *((each.s, each.a) for each in run.algorithm.trail(run.state)[1][-3:])]:
+            r, s_next, ends = model[s, a]
+            bonus = 0.05 * np.sqrt(t - last_tried[s, a])
+            q[s, a] += ALPHA * (r + bonus + (0 if ends else GAMMA * q[s_next].max()) - q[s, a])
+    assert_has(run, q)
+
+
+def prioritized_sweeping():
+    run = started("prioritized-sweeping", planning_steps=3, theta=0.01)
+    q, seen, queue, done = first_q(run), {}, {}, 0
+
+    def error(pair):
+        return np.mean([m.r + (0 if m.terminated else GAMMA * q[m.s_next].max()) for m in seen[pair]]) - q[pair]
+
+    def enqueue(pair):
+        if abs(error(pair)) > 0.01:
+            queue[pair] = max(queue.get(pair, 0), abs(error(pair)))
+
+    for m in moves_of(run):
+        seen.setdefault((m.s, m.a), []).append(m)
+        enqueue((m.s, m.a))
+        made, done = run.clock.updates - done, run.clock.updates
+        for each in run.algorithm.trail(run.state)[1][::-1][:made][::-1]:
+            assert queue.pop((each.s, each.a)) >= max(queue.values(), default=0) - 1e-12
+            q[each.s, each.a] += ALPHA * error((each.s, each.a))
+            for pair in [pair for pair, moves in seen.items() if any(m.s_next == each.s for m in moves)]:
+                enqueue(pair)
+        assert made == 3 or not queue
+    assert_has(run, q)
+
+
+def off_policy_mc(sampling):
+    book = {"alpha": 1, "alpha_decay": 1, "skip_near_cut": False, "random_first_action": False, "exploring_moves": 0}
+    run = started("off-policy-mc", sampling=sampling, visits="every", **book)
+    q, samples = first_q(run), {}
+    for episode in episodes_of(run):
+        greedy = abs(q - q.max(axis=1, keepdims=True)) < 1e-10
+        pi = greedy / greedy.sum(axis=1, keepdims=True)
+        ratios = [pi[m.s, m.a] / (EPSILON / 4 + (1 - EPSILON) * pi[m.s, m.a]) for m, _ in episode]
+        for t, (m, _) in enumerate(episode):
+            G = sum(GAMMA**k * each.r for k, (each, _) in enumerate(episode[t:]))
+            samples.setdefault((m.s, m.a), []).append((np.prod(ratios[t + 1 :]), G))
+            W, G = np.transpose(samples[m.s, m.a])
+            if divisor := W.sum() if sampling == "weighted" else len(W):
+                q[m.s, m.a] = W @ G / divisor
+        assert_has(run, q)
+
+
 def double_q_learning():
     run = started("double-q-learning")
     tables, heads = np.array([first_q(run)] * 2), 0
@@ -179,4 +272,13 @@ CHECKS = {
     "q-learning": lambda: [q_learning(), q_learning(extra_updates=2, replay=2)],
     "double-q-learning": double_q_learning,
     "dyna-q": lambda: q_learning("dyna-q", extra_updates=3, planning_steps=3),
+    "dyna-q-plus": dyna_q_plus,
+    "prioritized-sweeping": prioritized_sweeping,
+    "n-step-td": n_step_td,
+    "off-policy-mc": lambda: [off_policy_mc(sampling) for sampling in ("weighted", "ordinary")],
+    **{
+        name: lambda name=name: [with_traces(name, traces) for traces in ("replacing", "accumulating")]
+        for name in ("td-lambda", "sarsa-lambda", "watkins-q-lambda")
+    },
+    **{name: lambda name=name: linear(name) for name in ("td-linear", "sarsa-linear", "q-learning-linear")},
 }

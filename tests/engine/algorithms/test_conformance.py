@@ -205,7 +205,7 @@ def test_a_time_limit_is_not_an_ending(name):
     run.advance("steps", 20_000)
     moves = newest(run.state.moves, run.count("steps"))
     assert moves["truncated"].any() and not moves["terminated"].any()
-    if not name.startswith(("mc-", "reinforce")):
+    if not name.startswith(("mc-", "off-policy-mc", "reinforce")):
         assert run.tables().values[0] == pytest.approx(2, abs=0.02)
     else:
         assert run.tables().values[0] <= 1.5 + 0.02

@@ -13,7 +13,7 @@ from engine.algorithms.core.records import Tick, newest
 from engine.algorithms.policy.soft_optimum import SoftTarget
 from engine.errors import InputError
 from engine.exact.judging import NEAR_OPTIMAL
-from engine.exact.solver import solve
+from engine.exact.solver import evaluate, solve
 from engine.files.examples import example
 from engine.mdp.bellman import action_values
 from engine.mdp.compiler import compile_world
@@ -298,3 +298,25 @@ def test_the_defaults_learn_a_near_optimal_policy(name):
     generated = [compile_world(slippery_world(FIRST_FRESH_WORLD + index)) for index in range(5)]
     assert all(trial(zhao, name, seed)[0] <= NEAR_OPTIMAL for seed in range(2))
     assert sum(trial(mdp, name, 0)[0] <= NEAR_OPTIMAL for mdp in generated) >= 4
+
+
+def test_dqn_can_learn_from_one_stored_episode_alone():
+    run = Run(WITH_STAY, "dqn", {"stored_episode": 50})
+    run.advance("steps", 49)
+    assert run.clock.updates == 0
+    run.advance("steps")
+    stored = run.algorithm.trail(run.state)[0]
+    run.advance("steps", 500)
+    assert stored["t"].tolist() == list(range(50)) and np.array_equal(run.state.own.memory, stored)
+    assert run.clock.updates == 4 * 501
+
+
+def test_the_off_policy_critic_learns_the_actors_values_and_not_the_behaviours():
+    run = Run(WITH_STAY, "off-policy-actor-critic", {"epsilon": 1.0})
+    run.advance("steps", 100_000)
+    tables = run.tables()
+    assert abs(tables.values - evaluate(run.mdp, tables.policy).values).max() < 0.3
+    assert (tables.values - evaluate(run.mdp, run.mdp.uniform_policy()).values)[:-1].min() > 5
+    run.advance("ticks", 2)
+    record = run.algorithm.last_update(run.task, run.state).record
+    assert record.kind == Tick.ACTOR and record.ratio == pytest.approx(tables.policy[record.s, record.a] * 5)

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+import engine
 from engine.algorithms.core.records import Finish
 from engine.algorithms.planning.batches import SECTION
 from engine.errors import Cancelled
@@ -184,3 +185,16 @@ def test_a_run_that_is_cancelled_while_its_arrows_are_judged_goes_on():
     assert Result.of_run(run).status == "limit"
     run.task = replace(run.task, checkpoint=None)
     assert finished(run, "value-iteration").values.tolist() == finished(world, "value-iteration").values.tolist()
+
+
+def test_a_threshold_stops_at_the_first_small_change_and_bounds_the_error():
+    """In Zhao's Fig. 4.2, sweep k changes the values by 0.9^(k - 1)."""
+    answer = engine.run(engine.example("zhao-fig4.2"), "value-iteration", threshold=0.01)
+    assert (answer.status, answer.counts["sweeps"]) == ("limit", 45) and 0.9**44 < 0.01 < 0.9**43
+    assert f"at most {10 - answer.values[1, 1]:.3g}" in answer.message
+
+
+def test_policy_iteration_counts_its_iterations():
+    """From "left", the way to the goal is found one cell an iteration, and one more finds nothing to change."""
+    world = engine.build(["....G"], layers={"policy": [["left"] * 4 + [None]]})
+    assert engine.run(world, "policy-iteration").counts["iterations"] == 5

@@ -41,7 +41,7 @@ def test_it_goes_to_the_first_wrong_step_and_shows_both_equations(user, tmp_path
     assert user.studio.session.snapshot.q[*cell, action] == got
     assert f"{-expected:.3g}"[:4] in callout.text() and "γ is missing" in page.words.text()
     spot = user.window.canvas.placement.cell_rect(cell).toRect()
-    assert not callout.geometry().intersects(spot) and callout.geometry().intersects(spot.adjusted(0, -20, 0, 20))
+    assert not callout.geometry().intersects(spot) and callout.geometry().intersects(spot.adjusted(0, -30, 0, 30))
 
     user.keys("Left").rest()
     assert ticks(user) == step and not callout.isVisible()

@@ -18,7 +18,7 @@ from gui.state.studio import Studio
 from gui.widgets.layouts import described, text_label
 from gui.widgets.numbers import number
 from gui.widgets.pens import pen
-from gui.widgets.theme import Theme
+from gui.widgets.theme import Theme, font_of
 
 _COLUMNS = 3
 _PICTURE_LINES = 4  # its height, in lines of type
@@ -36,13 +36,16 @@ class Thumbnail(QAbstractButton):
         self._theme = theme
         self._pixels = np.zeros((1, 1), np.uint32)
         self.name = self.figure = ""
+        self._title_lines = 1
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
     def show_map(self, shown: Map, grid: Floats, levels: tuple[float, float]) -> None:
         self.name = shown.name
         low, high = (number(each, 3) for each in _levels([grid]))
-        self.figure = f"{low} … {high}" if shown.weight is None else f"w = {number(shown.weight, 3)}"
+        self.figure = (
+            " … ".join(dict.fromkeys((low, high))) if shown.weight is None else f"w = {number(shown.weight, 3)}"
+        )
         if self.text() != shown.title:
             self.setText(shown.title)
             described(self, shown.title)
@@ -52,8 +55,6 @@ class Thumbnail(QAbstractButton):
             np.isnan(grid), packed(self._theme.wall), Scale.over(self._theme, levels).pixels(grid)
         ).astype(np.uint32)
         self.update()
-
-    _title_lines = 1
 
     def sizeHint(self) -> QSize:
         return QSize(0, self.fontMetrics().lineSpacing() * (_PICTURE_LINES + self._title_lines + 1) + 10)
@@ -74,10 +75,12 @@ class Thumbnail(QAbstractButton):
             is_marked = self.isChecked() or self.hasFocus()
             painter.setPen(pen(self._theme.accent, 3) if is_marked else pen(self._theme.faint, 1))
             painter.drawRect(picture)
-            painter.setPen(QColor(self._theme.text))
-            painter.drawText(below, _CENTRED, self.figure)
             painter.setPen(QColor(self._theme.faint))
             painter.drawText(below.adjusted(0, line, 0, 0), _CENTRED, self.text())
+            room = min((self.width() - 4) / max(self.fontMetrics().horizontalAdvance(self.figure), 1), 1)
+            painter.setFont(font_of(int(self.fontInfo().pixelSize() * room)))
+            painter.setPen(QColor(self._theme.text))
+            painter.drawText(below, Qt.AlignmentFlag.AlignHCenter, self.figure)
 
 
 class FeaturesPage(Page):
