@@ -22,6 +22,7 @@ def progress(label: str, total: float | None = None) -> Iterator[Callable[..., N
     It shows only on a terminal, only for long work, and leaves nothing behind.
     """
     layout = "{desc} {percentage:3.0f}% |{bar}| {elapsed} + {remaining}" if total else "{desc} {elapsed}"
+    tqdm.monitor_interval = 0  # Its monitor is a thread that outlives the bar.
     with tqdm(
         desc=label, total=total, bar_format=layout, delay=_QUIET_SECONDS, miniters=0, leave=False, disable=None
     ) as bar:

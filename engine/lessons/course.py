@@ -12,10 +12,14 @@ from resources import RESOURCES
 @dataclass(frozen=True)
 class Listed:
     title: Text
+    pages: tuple[Text, ...]  # their titles
     path: Path
 
 
 @cache
 def course() -> tuple[Listed, ...]:
-    paths = sorted((RESOURCES / "lessons").glob("*.json"))
-    return tuple(Listed(json.loads(path.read_bytes())["title"], path) for path in paths)
+    lessons = {path: json.loads(path.read_bytes()) for path in sorted((RESOURCES / "lessons").glob("*.json"))}
+    return tuple(
+        Listed(lesson["title"], tuple(page["title"] for page in lesson["pages"]), path)
+        for path, lesson in lessons.items()
+    )

@@ -155,7 +155,11 @@ class Transport(TransportBar):
         edits = runner.timeline.edits if runner.timeline else []
         parts = [counts_text(moment)] if moment else []
         if moment and (past := [edit for edit in edits if edit["ticks"] <= moment.counts["ticks"]]):
-            parts.append(tr("edited at {count:,}", count=past[-1][moment.algorithm.axis]))
+            count = past[-1][moment.algorithm.axis]
+            is_planned = runner.change and runner.change.step == past[-1]["steps"]
+            parts.append(
+                tr("changed at {count:,}", count=count) if is_planned else tr("edited at {count:,}", count=count)
+            )
         self.restart.setVisible(len(parts) > 1)
         if moment and runner.change and moment.algorithm.axis == "steps" and len(parts) == 1:
             parts.append(tr("changes at {count:,}", count=runner.change.step))

@@ -153,6 +153,10 @@ class PrioritizedSweeping(TabularLearner):
         into = np.zeros(len(q), np.int64)
         return Arrays(q, np.zeros(q.size, _PAIR), np.zeros(links, _LINK), into, new_queue(q.size), np.zeros(1, MOVE))
 
+    def backups(self, task: Task, state: LearnerState) -> int:
+        """A move's priority costs a backup too, so the count goes on when the queue is empty."""
+        return super().backups(task, state) + int(state.clock[0].steps)
+
     def forget_experience(self, state: LearnerState) -> None:
         super().forget_experience(state)
         for array in (state.own.pairs, state.own.first_link_into, *state.own.queue):

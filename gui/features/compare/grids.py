@@ -53,6 +53,7 @@ class PaneView(QWidget):
         self.caption.setFont(font_of(12))
         self.grid = GridView(scene, camera)
         self.grid.setMinimumSize(100, 60)
+        self.setMinimumWidth(106)  # Or words laid out for a stacked pane would widen the window.
         self.place: int | None = None
         self._words_width = _WORDS_WIDTH
         layout = QVBoxLayout(self)

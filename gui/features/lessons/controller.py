@@ -81,12 +81,12 @@ class LessonController(QObject):
             self.open(neighbour, at_the_end=direction < 0)
         return True
 
-    def open(self, path: Path, at_the_end: bool = False) -> None:
+    def open(self, path: Path, page: int = 0, at_the_end: bool = False) -> None:
         with refusals_shown(self._window):
             lesson = wait_with_progress(self._window, tr("Opening…"), lambda _: open_lesson(path))
             if self.saving.may_discard():
                 last = Place(len(lesson.pages) - 1, lesson.pages[-1].has_answer)
-                self.classroom.open(lesson, path, last if at_the_end else Place())
+                self.classroom.open(lesson, path, last if at_the_end else Place(page))
                 # A click on a cell should show it, not paint a wall there.
                 self._window.paint.take_tool("select")
                 self._window.canvas.setFocus()

@@ -14,6 +14,7 @@ from gui.features.lessons.classroom import Classroom
 from gui.features.lessons.recovery import LessonAutosave, PaintingAutosave
 from gui.widgets.actions import literal
 from gui.window.main_window import MainWindow
+lazy from gui.features.lessons.by_the_book import BookTable
 lazy from gui.features.lessons.controller import LessonController
 lazy from gui.features.lessons.gallery import choose_example
 
@@ -29,12 +30,14 @@ class Lessons(QObject):
         for number, listed in enumerate(course(), 1):
             add(f"{number}. {literal(spoken(listed.title))}", partial(self._open, listed.path))
         menu.addSeparator()
+        add(tr("By the book…"), self._choose_by_the_book)
         add(tr("Open a lesson…"), window.files.open)
-        add(tr("Add this view as a page"), lambda: self.controller().editor.add_page(), "Ctrl+L")
+        make = partial(window.add_item, menu.addMenu(tr("Make a lesson")))
+        make(tr("Add this view as a page"), lambda: self.controller().editor.add_page(), "Ctrl+L")
         self._of_open_lesson = (
-            add(tr("Edit the lesson"), partial(self.classroom.set_editing, True)),
-            add(tr("Save the lesson"), lambda: self.controller().saving.save()),
-            add(tr("Save the lesson as…"), lambda: self.controller().saving.save_as()),
+            make(tr("Edit the lesson"), partial(self.classroom.set_editing, True)),
+            make(tr("Save the lesson"), lambda: self.controller().saving.save()),
+            make(tr("Save the lesson as…"), lambda: self.controller().saving.save_as()),
             add(tr("Leave the lesson"), lambda: self.controller().leave(), "Ctrl+Shift+L"),
         )
         window.files.openers.append(self._open_if_lesson)
@@ -54,6 +57,11 @@ class Lessons(QObject):
 
     def _open(self, path: Path) -> None:
         self.controller().open(path)
+
+    def _choose_by_the_book(self) -> None:
+        table = BookTable(self._window)
+        if table.ask():
+            self.controller().open(table.chosen.listed.path, table.chosen.page - 1)
 
     def _open_if_lesson(self, path: Path) -> bool:
         if found := declares_format(path, LESSON_FORMAT):

@@ -130,6 +130,15 @@ def test_a_sweep_of_value_iteration_is_one_backup_a_state():
     assert run.count("sweeps") == 3
 
 
+@pytest.mark.parametrize(
+    "name", ["prioritized-sweeping", "dyna-q-plus", "off-policy-mc", "n-step-td", "watkins-q-lambda"]
+)
+def test_backups_go_on_after_there_is_nothing_left_to_learn(name):
+    run = Run(make(["S.G"]), name)
+    advance_to(run, "backups", 5000, may_finish=False)
+    assert position(run, "backups") == 5000
+
+
 def test_changing_the_contenders_keeps_what_still_applies():
     assert with_contenders(compare(), LEARNERS[::-1], None) == compare(LEARNERS[::-1])
     mixed = with_contenders(compare(), (LEARNERS[0], Contender("value-iteration")), None)

@@ -211,7 +211,7 @@ def test_prioritized_sweeping_needs_far_fewer_backups():
     # A path of at most 18 moves, where the shortest has 14.
     is_good = results.scores > 0.95**17 - 1e-9
     dyna, sweeping = np.where(is_good, results.comparison.points(), np.inf).min(axis=2)
-    assert np.mean(3 * sweeping < dyna) >= 0.8
+    assert (sweeping < dyna).all() and 2.5 * np.median(sweeping) < np.median(dyna)
 
 
 def test_the_stationary_distribution_of_zhaos_figure_8_5():

@@ -90,6 +90,7 @@ def test_the_world_changes_at_its_step_and_is_saved_as_it_began(user, tmp_path):
     assert "changes at 1,000" in user.rest().window.transport.counter.text()
     runner.step(1200, "steps")
     assert user.rest() and session.world.acts_as(after) and not session.document.is_modified
+    assert "changed at 1,000" in user.window.transport.counter.text()
     expected = engine.run(before, "dyna-q", steps=1200, change=(1000, after)).values
     assert np.array_equal(user.values, np.nan_to_num(expected))
     runner.seek("steps", 500)
@@ -102,3 +103,19 @@ def test_the_world_changes_at_its_step_and_is_saved_as_it_began(user, tmp_path):
     runner.seek("steps", 1100)
     user.rest().drag((0, 0)).rest()
     assert runner.change is None and session.world.letters()[1:] == after.letters()[1:]
+
+
+def test_a_figure_of_the_book_leads_to_its_page(user):
+    def look(table):
+        table.book.setFocus()
+        QTest.keyClick(table.book, Qt.Key.Key_Down)
+        QTest.keyClicks(table.search, "no such thing")
+        assert not table.ok.isEnabled()
+        table.search.clear()
+        QTest.keyClicks(table.search, "fig 8.5")
+        assert table.table.topLevelItemCount() == 1
+        QTest.keyClick(table.search, Qt.Key.Key_Return)
+
+    with user.answering(look):
+        user.menu("By the book…")
+    assert user.rest().studio.session.world.letters() == engine.example("sb-fig8.5-shortcut-after").letters()
