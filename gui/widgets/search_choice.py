@@ -38,7 +38,8 @@ class SearchChoice(Choice):
         self._group_of = []
         for heading, members in groups.items():
             self._group_of += [len(options)] * (len(members) + 1)
-            options |= {(heading,): heading, **{key: f"  {text}" for key, text in members.items()}}
+            options[heading,] = heading
+            options.update((key, f"  {text}") for key, text in members.items())
         self.set_options(options)
         model = self.model()
         assert isinstance(model, QStandardItemModel)

@@ -200,3 +200,11 @@ def test_a_damaged_recording_is_refused(tmp_path, capsys):
         np.savez(path, **arrays | change)
         assert main(["check", str(path)]) == 2
         assert any(words in capsys.readouterr().err for words in ["newer" if "version" in change else "damaged"])
+
+
+def test_version_1_opens():
+    """Q-learning on the cliff at α = 0.5: up, down, up, and along the edge to the goal."""
+    path = ROOT / "tests" / "engine" / "fixtures" / "files" / "recording-v1.npz"
+    expected = np.zeros((48, 4))
+    expected[36, 0], expected[24:35, 1], expected[[24, 35], 2] = -0.75, -0.5, -0.5
+    assert np.array_equal(engine.replay(path).q.reshape(48, 4), expected)
