@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QBoxLayout, QLineEdit, QListView
 
 from engine.language import tr
 from gui.widgets.controls import Choice
+from gui.widgets.layouts import described
 from gui.widgets.theme import font_of
 
 _ROWS = 24
@@ -21,8 +22,7 @@ class SearchChoice(Choice):
         self.setView(self._rows)
         self.setMaxVisibleItems(_ROWS)
         self.setStyleSheet("QComboBox {combobox-popup: 0}")  # With a scroll bar, and below the box.
-        self.search = QLineEdit(placeholderText=tr("Type to search"))
-        self.search.setAccessibleName(tr("Type to search"))
+        self.search = described(QLineEdit(placeholderText=tr("Type to search")), tr("Type to search"))
         self.search.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.search.setFont(font_of(13))
         self.search.textChanged.connect(self._narrow)

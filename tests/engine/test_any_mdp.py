@@ -86,7 +86,7 @@ def test_every_control_method_fetches_the_key(name):
     assert gs.evaluate(world, gs.run(world, name)).start_value == pytest.approx(0.9**3, abs=1e-6)
 
 
-@pytest.mark.parametrize("name", ["value-iteration", "q-learning"])
+@pytest.mark.parametrize("name", ["value-iteration", "q-learning", "q-learning-linear"])
 def test_painting_a_coin_keeps_what_was_learned(name):
     world = gs.build(["KSDG", "#.##"])
     run = RecordedRun(world, name)

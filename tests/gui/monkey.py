@@ -172,7 +172,7 @@ class Monkey:
         self.user.window.files.open_example(self.random.choice(examples()).key)
 
     def present(self):
-        if self.user.studio.display.is_presenting or self.random.random() < 0.4:
+        if "presentation" not in self.entered or self.user.studio.display.is_presenting or self.random.random() < 0.4:
             self.user.focus().keys("F5")
             self.entered.add("presentation")
 

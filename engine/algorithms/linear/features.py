@@ -1,4 +1,4 @@
-"""The features φ(s) of a cell. They know nothing of what the agent holds."""
+"""The features φ(s) of a cell. Only tiles know what the agent holds: each holding has its own."""
 
 from functools import lru_cache
 from itertools import islice, product
@@ -44,7 +44,7 @@ ORDER = Setting(
 
 
 class Features(NamedTuple):
-    """By cell: the features that can be other than 0 there, and their values."""
+    """By cell, or for tiles by state: the features that can be other than 0 there, and their values."""
 
     which: Ints
     sizes: Floats
@@ -57,16 +57,17 @@ class FeatureSet(NamedTuple):
 
 
 def features_of(mdp: MDP, settings: Settings) -> FeatureSet:
-    return _features(mdp.space.shape, str(settings["features"]), int(settings["order"]))
+    kind = str(settings["features"])
+    return _features(mdp.space.shape, mdp.space.layers if kind == "tiles" else 1, kind, int(settings["order"]))
 
 
 @lru_cache(2)
-def _features(shape: tuple[int, int], kind: str, order: int) -> FeatureSet:
+def _features(shape: tuple[int, int], layers: int, kind: str, order: int) -> FeatureSet:
     height, width = shape
     # A tiling for each way to shift the tiles by whole cells, and one of single cells.
     sides = [order, 1] if kind == "tiles" and order > 1 else [1]
     dense = {"polynomial": (order + 1) * (order + 2) // 2, "fourier": (order + 1) ** 2}.get(kind)
-    if (entries := (dense or sum(side**2 for side in sides)) * height * width) > MAX_ENTRIES:
+    if (entries := (dense or sum(side**2 for side in sides)) * height * width * layers) > MAX_ENTRIES:
         message = tr("features: they take {count:,} numbers, and the limit is {limit:,}; choose a lower order")
         raise InputError(message.format(count=entries, limit=MAX_ENTRIES))
     rows, columns = np.divmod(np.arange(height * width), width)
@@ -80,8 +81,8 @@ def _features(shape: tuple[int, int], kind: str, order: int) -> FeatureSet:
             corners = islice(np.ndindex(height + side - 1, across), MOST_NAMED - len(names))
             names += [f"{side}×{side} ({row + 1}, {column + 1})".removeprefix("1×1 ") for row, column in corners]
             count += (height + side - 1) * across
-        which = np.column_stack(tilings)
-        return FeatureSet(Features(frozen(which), frozen(np.ones(which.shape))), count, names)
+        which = np.concatenate([np.column_stack(tilings) + layer * count for layer in range(layers)])
+        return FeatureSet(Features(frozen(which), frozen(np.ones(which.shape))), count * layers, names)
     x, y = columns / max(width - 1, 1), rows / max(height - 1, 1)
     if kind == "fourier":
         pairs = list(product(range(order + 1), repeat=2))
@@ -113,8 +114,7 @@ def feature_matrix(mdp: MDP, settings: Settings) -> sparse.csr_array:
 def by_state(mdp: MDP, phi: Features, weights: Floats) -> Floats:
     """Φw, for each row of the weights: [state, row]."""
     by_cell = np.column_stack([np.einsum("ij,ij->i", phi.sizes, each[phi.which]) for each in weights])
-    table = mdp.space.by_state(by_cell.reshape(*mdp.space.shape, -1), at_end=0.0)
-    return np.where(mdp.model.can_act[:, None], table, 0.0)
+    return np.where(mdp.model.can_act[:, None], by_cell[np.arange(mdp.rows) % len(by_cell)], 0.0)
 
 
 def estimate(w: Floats, phi: Features, s: int) -> float:

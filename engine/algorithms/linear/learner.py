@@ -126,7 +126,12 @@ class LinearLearner(Learner):
         return Arrays(weights, Features(phi.which.copy(), phi.sizes.copy()), np.zeros((1, actions)))
 
     def carried_over(self, before: Task, task: Task, state: LearnerState) -> LearnerState:
-        return super().carried_over(before, task, state)._replace(own=state.own)
+        carried, cells = super().carried_over(before, task, state), task.mdp.space.cells
+        w, phi, _ = state.own
+        # Where holdings have their own weights, each takes those of the nearest.
+        layers = task.mdp.space.nearest_in(before.mdp.space)[: len(carried.own.phi.which) : cells] // cells
+        carried.own.w[:] = w.reshape(len(w), len(phi.which) // cells, -1)[:, layers].reshape(len(w), -1)
+        return carried
 
     def generalises(self, task: Task) -> bool:
         return not task.record.features_is_cell

@@ -204,7 +204,7 @@ def test_a_damaged_recording_is_refused(tmp_path, capsys):
 
 def test_version_1_opens():
     """Q-learning on the cliff at α = 0.5: up, down, up, and along the edge to the goal."""
-    path = ROOT / "tests" / "engine" / "fixtures" / "files" / "recording-v1.npz"
+    path = ROOT / "tests" / "engine" / "fixtures" / "recording-v1.npz"
     expected = np.zeros((48, 4))
     expected[36, 0], expected[24:35, 1], expected[[24, 35], 2] = -0.75, -0.5, -0.5
     assert np.array_equal(engine.replay(path).q.reshape(48, 4), expected)

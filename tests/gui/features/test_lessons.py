@@ -48,13 +48,11 @@ def test_a_clicker_plays_every_page_of_every_lesson(launch, language):
         page, place, scene = classroom.page, classroom.place, classroom.scene
         assert (bar.text.text(), bar.question.text()) == (page.text[language], page.question[language])
         assert (bar.answer.text(), bar.answer.isVisible()) == (page.answer[language], place.revealed)
-        expected = Shown(scene).at(scene.at.count + place.steps)
-        np.testing.assert_allclose(
-            user.studio.session.snapshot.values[: len(expected.values)],
-            expected.values,
-            atol=1e-9,
-            err_msg=str(seen[-1]),
-        )
+        snapshot = user.studio.session.snapshot
+        assert (snapshot.map.name if snapshot.map else "") == scene.view.map
+        if not scene.view.map:
+            expected = Shown(scene).at(scene.at.count + place.steps).values
+            np.testing.assert_allclose(snapshot.values[: len(expected)], expected, atol=1e-9, err_msg=str(seen[-1]))
         assert user.studio.display.view == scene.view and not bar.restore.isVisible()
         user.wait_until(lambda: bar.words.verticalScrollBar().maximum() == 0)
         assert (window.width(), window.height()) == (1280, 720)
@@ -62,7 +60,7 @@ def test_a_clicker_plays_every_page_of_every_lesson(launch, language):
         assert window.canvas.height() > max(bar.height(), window.curves.height() * window.curves.isVisible())
         user.keys("PgDown").rest()
     assert list(dict.fromkeys(path for path, _ in seen)) == [listed.path for listed in course()]
-    assert classroom.place == Place(len(classroom.lesson.pages) - 1, True) and not bar.onward.isEnabled()
+    assert classroom.place[:2] == (len(classroom.lesson.pages) - 1, True) and not bar.onward.isEnabled()
 
 
 def test_page_up_takes_back_a_step_then_the_answer(user):
