@@ -31,6 +31,7 @@ _LINK = record_type(pair=np.int32, s_next=np.int32, next_of_pair=np.int32, next_
 
 class Arrays(NamedTuple):
     q: Floats
+    best: Floats  # max q of each state that a link leads to; 0 where the episode ends
     pairs: Array  # of _PAIR
     links: Array  # of _LINK: each outcome that has been seen. `clock.stored` of them are in use.
     first_link_into: Ints  # by state
@@ -38,16 +39,19 @@ class Arrays(NamedTuple):
     planned: Array  # one MOVE, to work in
 
 
-def expected_future(agent: Agent, own: Arrays, pair: int) -> float:
+def expected_future(own: Arrays, pair: int) -> float:
     """Σ p(s′|s, a) max q(s′, ·), by the model."""
     total = 0.0
     place = own.pairs[pair].first_link
     while place:
         link = own.links[place]
-        if agent.model.can_act[link.s_next]:
-            total += link.count * max(own.q[link.s_next])
+        total += link.count * own.best[link.s_next]
         place = link.next_of_pair
     return float(total / abs(own.pairs[pair].tries))
+
+
+def _note_best(agent: Agent, own: Arrays, s: int) -> None:
+    own.best[s] = max(own.q[s]) if agent.model.can_act[s] else 0.0
 
 
 def mean_reward(own: Arrays, pair: int) -> float:
@@ -56,7 +60,7 @@ def mean_reward(own: Arrays, pair: int) -> float:
 
 def enqueue(agent: Agent, own: Arrays, pair: int) -> None:
     s, a = divmod(pair, agent.model.actions)
-    priority = abs(mean_reward(own, pair) + agent.model.gamma * expected_future(agent, own, pair) - own.q[s, a])
+    priority = abs(mean_reward(own, pair) + agent.model.gamma * expected_future(own, pair) - own.q[s, a])
     if priority > agent.settings.theta:
         offer(own.queue, pair, priority)
 
@@ -66,11 +70,12 @@ def plan(agent: Agent, own: Arrays, _: Record) -> None:
     move = own.planned[0]
     move.s, move.a = divmod(pair, agent.model.actions)
     move.s_next = _likeliest_next(own, pair)
-    future = expected_future(agent, own, pair)
+    future = expected_future(own, pair)
     record = open_record(agent, Tick.PLAN, move, mean_reward(own, pair), agent.model.gamma, future)
     record.alpha, record.old = agent.settings.alpha, own.q[move.s, move.a]
     own.q[move.s, move.a] += record.alpha * (record.target - record.old)
     record.new = own.q[move.s, move.a]
+    _note_best(agent, own, move.s)
     place = own.first_link_into[move.s]
     while place:
         if own.links[place].count:
@@ -89,6 +94,7 @@ def _likeliest_next(own: Arrays, pair: int) -> int:
 def remember(agent: Agent, own: Arrays, move: Record) -> None:
     pair = move.s * agent.model.actions + move.a
     known = own.pairs[pair]
+    _note_best(agent, own, move.s_next)
     found = 0
     place = known.first_link
     while place:
@@ -151,7 +157,8 @@ class PrioritizedSweeping(TabularLearner):
         # With room for the outcomes of a few edits. In steps, so that most edits keep its size, and so the model.
         links = min(1 << max(8 * q.size, 2 * len(task.mdp.model.next)).bit_length(), _MOST_LINKS)
         into = np.zeros(len(q), np.int64)
-        return Arrays(q, np.zeros(q.size, _PAIR), np.zeros(links, _LINK), into, new_queue(q.size), np.zeros(1, MOVE))
+        pairs, best = np.zeros(q.size, _PAIR), np.zeros(len(q))
+        return Arrays(q, best, pairs, np.zeros(links, _LINK), into, new_queue(q.size), np.zeros(1, MOVE))
 
     def backups(self, task: Task, state: LearnerState) -> int:
         """A move's priority costs a backup too, so the count goes on when the queue is empty."""
@@ -164,6 +171,7 @@ class PrioritizedSweeping(TabularLearner):
 
     def adapt(self, before: Task, task: Task, state: LearnerState) -> LearnerState:
         state = super().adapt(before, task, state)
+        state.own.best[:] = np.where(task.mdp.model.can_act, state.own.q.max(axis=1), 0.0)
         if task.mdp is not before.mdp:
             # The model stands until one new try replaces it.
             state.own.pairs["tries"] = -abs(state.own.pairs["tries"])
