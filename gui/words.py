@@ -23,7 +23,7 @@ CELL_NAMES = {
 LAYER_NAMES = {
     "reward": later("Reward"),
     "noise": later("Noise"),
-    "slip": later("Slip"),
+    "slip": later("Slippery"),
     "wind": later("Wind"),
     "policy": later("Policy"),
     "fence": later("Thin wall"),

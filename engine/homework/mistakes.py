@@ -17,7 +17,7 @@ from engine.language import tr
 from engine.mdp.bellman import action_values
 from engine.mdp.compiled import CompiledWorld
 from engine.mdp.compiler import compile_world
-from engine.world.edits import with_rules
+from engine.world.edits import changed, with_rules
 
 USUAL_GAMMAS = (0.9, 1.0, 0.99, 0.95, 0.8, 0.5, 0.0)
 # Past this many outcomes, solving a dozen other worlds would keep the user waiting.
@@ -119,12 +119,14 @@ class Mistakes:
         )
         changes: list[tuple[dict[str, object], str]] = [({**ending}, ends), ({**timing}, paid)]
         changes.append(({**ending, **timing}, f"{ends} {paid}"))
-        if rules.slip:
+        if rules.slip or "slip" in self._world.layers:
             changes.append(({"slip": 0.0}, tr("It matches moves that never slip. Here they can.")))
         for change, sentence in changes:
             if (key := tuple(change.items())) not in self._others:
+                layers = {name: grid for name, grid in self._world.layers.items() if name not in change}
                 try:
-                    self._others[key] = self._other(compile_world(with_rules(self._world, **change)), self._question)
+                    other = with_rules(changed(self._world, layers=layers), **change)
+                    self._others[key] = self._other(compile_world(other), self._question)
                 except InputError:
                     continue
             if self._fits(answer, self._others[key]):

@@ -242,6 +242,13 @@ class Player:
         self.curves.keep_episodes(run)
         self._aim(run.begin_seek(unit, count))
 
+    def run_to(self, unit: Unit, count: int) -> None:
+        """Forward or back, and also past the end of the timeline."""
+        if count > self.current_run().count(unit):
+            self._aim(until_count(unit, count))
+        else:
+            self.seek(unit, count)
+
     def _aim(self, goal: Until | None) -> None:
         self.playing = False
         self._at_limit = False

@@ -14,7 +14,7 @@ from gui.widgets.controls import Choice, SlidingNumber
 from gui.widgets.layouts import menu_button, row, text_label
 
 _SOURCES: dict[Source, str] = {
-    "run": later("Algorithm"),
+    "run": later("The run"),
     "optimum": later("Live optimum"),
     "painted-policy": later("Live painted policy"),
 }

@@ -55,7 +55,7 @@ _RANGES: dict[Brush, tuple[str, float, float]] = {
     "reward": (later("Reward"), -MAX_REWARD, MAX_REWARD),
     "teleport": (later("Reward"), -MAX_REWARD, MAX_REWARD),
     "noise": (later("Noise"), 0, MAX_REWARD),
-    "slip": (later("Slip"), 0, 1),
+    "slip": (later("Chance"), 0, 1),
     "wind": (later("Strength"), 1, MAX_WIND),
 }
 

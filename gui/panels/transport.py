@@ -11,6 +11,7 @@ from engine.language import tr
 from gui.state.studio import Studio
 from gui.widgets.actions import set_keys
 from gui.widgets.controls import Choice, Slider
+from gui.widgets.forms import FormDialog
 from gui.widgets.layouts import described
 from gui.widgets.pens import pen
 from gui.widgets.transport_bar import FINEST, TransportBar
@@ -121,6 +122,21 @@ class Transport(TransportBar):
     def on_finish(self) -> None:
         self._show_run()
         self._studio.runner.finish()
+
+    def ask_how_far(self) -> None:
+        runner = self._studio.runner
+        axis = runner.algorithm.axis
+        units = {"steps": tr("steps"), "episodes": tr("episodes")} if axis == "steps" else {axis: tr("sweeps")}
+        dialog = FormDialog(self, tr("Run to"), tr("Run"))
+        moment = runner.snapshot and runner.snapshot.moment
+        count = dialog.add_number(tr("Count"), 0, 10**15, moment.counts[axis] if moment else 0)
+        unit = Choice(tr("Counted in"), units)
+        dialog.rows.addRow(tr("Counted in"), unit)
+        count.setFocus()
+        count.selectAll()
+        if dialog.ask():
+            self._show_run()
+            runner.run_to(unit.value, int(count.value or 0))
 
     def on_reset(self) -> None:
         self._show_run()

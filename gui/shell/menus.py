@@ -23,7 +23,9 @@ def fill_menus(window: MainWindow) -> None:
     _fill_edit(window, window.menus["edit"])
     _fill_view(window, window.menus["view"])
     bar = window.transport
-    window.menus["run"].addActions([bar.play, bar.step, bar.back, bar.finish, bar.reset, bar.faster, bar.slower])
+    window.menus["run"].addActions([bar.play, bar.step, bar.back, bar.finish])
+    window.add_item(window.menus["run"], tr("Run to…"), bar.ask_how_far, "Ctrl+End")
+    window.menus["run"].addActions([bar.reset, bar.faster, bar.slower])
     window.menus["run"].addAction(window.overlays.live)
     window.menus["run"].addSeparator()
     window.add_item(window.menus["run"], tr("Start from a table of V or Q…"), window.files.start_from_table)

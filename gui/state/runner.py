@@ -222,6 +222,9 @@ class Runner(QObject):
         order = Order(lambda player: player.seek(unit, count), "seek", waits, interrupts=not waits, clears=not waits)
         self._transport(order)
 
+    def run_to(self, unit: Unit, count: int) -> None:
+        self._transport(Order(lambda player: player.run_to(unit, count), interrupts=True, clears=True))
+
     def drive(self, action: int, learn: bool) -> None:
         self._transport(Order(lambda player: player.drive(action, learn), waits=True, needs=("td0",)))
 

@@ -83,6 +83,7 @@ class Line(NamedTuple):
     indent: int
     text: str
     when: tuple[Tick, ...] = ()
+    needs: str = ""  # a setting without which the line is left out
 
 
 @dataclass(frozen=True, kw_only=True)

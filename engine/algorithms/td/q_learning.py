@@ -88,7 +88,7 @@ class QLearning(TabularLearner):
         Line(0, later("For each move:"), (Tick.NOTHING,)),
         Line(1, later("Take a by the behaviour policy; see r, s′"), (Tick.MOVE,)),
         Line(1, "q(s,a) ← q(s,a) + α [r + γ max q(s′,·) − q(s,a)]", (Tick.LEARN,)),
-        Line(1, later("With replay: the same for stored moves"), (Tick.REPLAY,)),
+        Line(1, later("With replay: the same for stored moves"), (Tick.REPLAY,), needs="replay"),
     )
     loop = after_each_move(act, Work(from_the_move(update)), then=Work(replay, times=replays), store=store_in_memory)
 

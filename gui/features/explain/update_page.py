@@ -31,4 +31,4 @@ class UpdatePage(SnapshotPage):
             moment.last_tick == Tick.POLICY_UPDATE and moment.last_update and self.studio.runner.unit == "sweeps"
         )
         done = (Tick.BACKUP, moment.last_tick) if was_sweep else (moment.last_tick,)
-        self.show_rows([title, *pseudocode_rows(moment.algorithm, *done), *working])
+        self.show_rows([title, *pseudocode_rows(moment, *done), *working])

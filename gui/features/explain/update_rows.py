@@ -1,8 +1,6 @@
 """The kernel's record of its last update, written out. Nothing here computes the update again."""
 
-from typing import Any
-
-from engine.algorithms.core.algorithm import Algorithm, LastUpdate, Wording
+from engine.algorithms.core.algorithm import LastUpdate, Wording
 from engine.algorithms.core.records import Tick
 from engine.arrays import Floats, Record
 from engine.language import tr
@@ -15,10 +13,11 @@ from gui.features.explain.notation import arrows, difference, exact, factor, num
 from gui.features.explain.sheet import Row, note
 
 
-def pseudocode_rows(algorithm: Algorithm[Any], *done: Tick) -> list[Row]:
+def pseudocode_rows(moment: Moment, *done: Tick) -> list[Row]:
     return [
         Row(text=tr(line.text), indent=line.indent, marked=any(did in line.when for did in done), wraps=True)
-        for line in algorithm.pseudocode
+        for line in moment.algorithm.pseudocode
+        if not line.needs or moment.settings[line.needs]
     ]
 
 

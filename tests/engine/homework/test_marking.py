@@ -9,7 +9,7 @@ from engine.exact.solver import solve
 from engine.files.examples import example
 from engine.files.tables import table_csv, table_latex
 from engine.mdp.compiler import compile_world
-from engine.world.edits import with_rules
+from engine.world.edits import paint, with_rules
 from tests.engine.homework.answers import AIMA, AIMA_PRINTED, ZHAO, ZHAO_PRINTED, check, iterate, written
 from tests.engine.worlds import make, random_world
 
@@ -157,6 +157,7 @@ MISTAKES = [
     (ZHAO, iterate(with_rules(ZHAO, goal_ends=True))[0], {}, "a goal that ends the episode"),
     (WIDE, iterate(with_rules(WIDE, goal_ends=False), 1e-4)[0], {}, "a goal that does not end"),
     (LAKE, iterate(with_rules(LAKE, slip=0.0))[0], {}, "never slip"),
+    (paint(ZHAO, "slip", (0, 0), 0.5), iterate(ZHAO)[0], {}, "never slip"),
     (WIDE, iterate(WIDE)[0] + WIDE.is_goal, {}, "Only cells that end the episode"),
     (SUTTON, iterate(SUTTON, painted=True)[0], {}, "uniformly random"),
     (SUTTON, iterate(SUTTON)[0], {"painted": True}, "the optimum instead"),

@@ -3,9 +3,10 @@ import threading
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPoint, QPointF
+from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QColor
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QComboBox
 
 from engine.algorithms.catalogue import CATALOGUE
 from engine.algorithms.core.records import Tick
@@ -289,3 +290,33 @@ def test_closing_mid_run_is_clean(user):
     with user.answering(pressing("Don't save")):
         assert user.window.close()
     assert not [thread for thread in threading.enumerate() if thread.name.startswith(("run", "exact", "job"))]
+
+
+def test_a_run_goes_to_the_count_that_is_typed(user):
+    def run_to(text, unit=0):
+        def fill(dialog):
+            QTest.keyClicks(dialog.focusWidget(), text)
+            dialog.findChild(QComboBox).setCurrentIndex(unit)
+            QTest.keyClick(dialog.focusWidget(), Qt.Key.Key_Return)
+
+        with user.answering(fill):
+            user.keys("Ctrl+End")
+        return counts(user.focus())
+
+    user.open(example("zhao-fig4.2").world)
+    # The target's value after k sweeps is (1 - 0.9^k) / 0.1.
+    for sweeps in (7, 2, 300):
+        assert run_to(str(sweeps))["sweeps"] == sweeps
+        assert user.values[1, 1] == pytest.approx(10 * (1 - 0.9**sweeps))
+    user.open(example(LAKE).world, SavedRun("q-learning"))
+    assert run_to("1234")["steps"] == 1234 and run_to("3", unit=1)["episodes"] == 3
+
+
+def test_replay_is_in_the_pseudocode_only_when_it_is_on(user):
+    for replay in (0, 5):
+        user.open(example(LAKE).world, SavedRun("q-learning", {"replay": replay}))
+        user.studio.display.set_view(panel="update")
+        sheet = user.keys("Right").rest().window.side.page("update").sheet
+        user.wait_until(
+            lambda s=sheet, on=bool(replay): s.rows and any("With replay" in str(row) for row in s.rows) == on
+        )
