@@ -172,7 +172,7 @@ def run(
     table = None if start is None else _starting_table(start, mdp)
     planned = change and Change(_whole("change", change[0]), compile(change[1]))
     settings = {name.rstrip("_"): value for name, value in settings.items()}  # `lambda` is Python's own word.
-    running = Run(mdp, algorithm_name(algorithm), settings, _whole("seed", seed), None, table, planned)
+    running = Run(mdp, algorithm_name(algorithm), settings, _whole("seed", seed), table=table, change=planned)
     running.advance_until(running.after(*next(iter(given.items()))) if given else running.usual_end())
     return _answer(Result.of_run(running, stopped_by_count=bool(given)), running)
 

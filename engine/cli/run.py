@@ -49,9 +49,9 @@ def execute(arguments: argparse.Namespace) -> int:
     def start(compiled: CompiledWorld) -> Run:
         kind = RecordedRun if arguments.transitions else Run
         with reading(arguments.file):
-            return kind(
-                compiled, algorithm.name, settings, seed, None, *(table, change) if compiled is mdp else (None, None)
-            )
+            if compiled is not mdp:  # The rehearsal's.
+                return kind(compiled, algorithm.name, settings, seed)
+            return kind(mdp, algorithm.name, settings, seed, table=table, change=change)
 
     def rehearse(mdp: CompiledWorld) -> None:
         run = start(mdp)

@@ -13,12 +13,11 @@ from engine.algorithms.core.settings import Settings
 from engine.arrays import Ints
 from engine.comparisons.contenders import MAX_CONTENDERS, Contender, Entrant, Sweep, entrants_of, unlabelled_differences
 from engine.comparisons.scores import BY_EPISODE, MEASURES, Measure, episode_points
-from engine.errors import InputError
 from engine.files.diagnosis import fail
 from engine.files.opened import SavedChange
 from engine.files.world_change import later_world
 from engine.language import later, tr
-from engine.runs.run import Change
+from engine.runs.run import Change, check_later_world
 from engine.world.world import World
 
 # The y axis fits everything, or leaves the first few points off, or is logarithmic.
@@ -71,8 +70,8 @@ class Comparison:
         entrants = entrants_of(self.world, self.contenders, self.sweep)
         if not self.change:
             return entrants
-        if not (world := later_world(self.change)).has_tables_like(self.world):
-            raise InputError(tr("change: the later world must have the same size and actions as the first"))
+        world = later_world(self.change)
+        check_later_world(world, self.world)
         later_ones = entrants_of(world, self.contenders, self.sweep)
         return tuple(
             replace(each, change=Change(self.change.step, other.world))

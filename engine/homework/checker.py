@@ -111,7 +111,7 @@ class Checker:
         earned = greedy = None
         notes: tuple[str, ...] = ()
         if answer.kind == "q" or is_learned:
-            earned = earnings(reference.mdp, chosen / chosen.sum(axis=1, keepdims=True), self._checkpoint)
+            earned = self._earnings(chosen)
             greedy, notes = self._greedy(chosen[:-1], earned)
             if is_learned and answer.kind != "v" and not (mistakes or earned.is_near_optimal):
                 mistakes = list(islice(self._other_orders(answer), 1))
@@ -147,6 +147,9 @@ class Checker:
         chosen = (q > 0 if answer.kind == "policy" else best_actions(np.where(mdp.allowed, q, -np.inf))) & mdp.allowed
         return chosen | (mdp.allowed & ~chosen.any(axis=1, keepdims=True))
 
+    def _earnings(self, chosen: Mask) -> Earnings:
+        return earnings(self._reference.mdp, chosen / chosen.sum(axis=1, keepdims=True), self._checkpoint)
+
     def _other_orders(self, answer: Submission) -> Iterator[str]:
         """A learned table is never exact, so only its policy can show that its columns are in another order."""
         mdp = self._reference.mdp
@@ -155,7 +158,7 @@ class Checker:
             return
         for meant in permutations(range(len(actions))):
             chosen = self._greedy_actions(replace(answer, table=answer.table[:, np.argsort(meant)]))
-            if earnings(mdp, chosen / chosen.sum(axis=1, keepdims=True), self._checkpoint).is_near_optimal:
+            if self._earnings(chosen).is_near_optimal:
                 sentence = tr(
                     "The actions may be in another order: it is near-optimal as {theirs}. This world has {ours}."
                 )

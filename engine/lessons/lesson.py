@@ -58,14 +58,9 @@ class Scene:
         return run == structs.replace(self.run, settings=settings) and world.acts_as(self.world)
 
     def played(self) -> Run:
+        saved = self.run
         run = Run(
-            self.world,
-            self.run.algorithm,
-            self.run.settings,
-            self.run.seed,
-            None,
-            self.run.table,
-            change_of(self.run.change),
+            self.world, saved.algorithm, saved.settings, saved.seed, table=saved.table, change=change_of(saved.change)
         )
         if self.at.count:
             run.advance_until(until_count(self.at.unit, self.at.count))

@@ -40,6 +40,11 @@ def table_fits(table: StartingTable, world: World) -> bool:
     return len(table) == world.end and len(table[0]) in (1, len(world.rules.actions))
 
 
+def check_later_world(later: World, first: World) -> None:
+    if not later.has_tables_like(first):
+        raise InputError(tr("change: the later world must have the same size and actions as the first"))
+
+
 def world_of(world: World | CompiledWorld) -> World:
     return world if isinstance(world, World) else world.world
 
@@ -70,8 +75,8 @@ class Run:
         self.table = table
         self.first_mdp = self.mdp if change else None  # Kept only where it is needed, as it may be large.
         self.planned = change
-        if change and not world_of(change.world).has_tables_like(self.world):
-            raise InputError(tr("change: the later world must have the same size and actions as the first"))
+        if change:
+            check_later_world(world_of(change.world), self.world)
         self._table = None if table is None else self._checked(table)
         self.task = self._task(self.mdp, values, seed)
         self.state = self.algorithm.start(self.task)

@@ -51,9 +51,8 @@ def curves_of(finished: Run) -> Curves:
         finished.algorithm,
         task.settings,
         task.seed,
-        None,
-        finished.table,
-        finished.planned,
+        table=finished.table,
+        change=finished.planned,
     )
     recorder = CurveRecorder(exact_tables)
     end = finished.count("ticks")

@@ -160,6 +160,8 @@ def _finished_run(arguments: argparse.Namespace, opened: Opened, mdp: CompiledWo
         raise InputError(tr("--heatmap visits: {name} plans with the model, and visits no cell", name=algorithm.name))
     table = chosen_table(arguments, opened.run, mdp)
     with reading(arguments.file):
-        run = RecordedRun(mdp, algorithm.name, settings, seed, None, table, planned_change(arguments, opened.run))
+        run = RecordedRun(
+            mdp, algorithm.name, settings, seed, table=table, change=planned_change(arguments, opened.run)
+        )
     advance_as_asked(run, arguments)
     return run

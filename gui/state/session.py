@@ -55,6 +55,11 @@ class Session(QObject):
         return snapshot if snapshot and snapshot.world.has_tables_like(self.world) else None
 
     @property
+    def starting_world(self) -> World:
+        """For a copy of the run: the world on screen, or the one before a planned change."""
+        return self.document.world if self._runner.change else self.world
+
+    @property
     def own_document(self) -> Document:
         """The user's, even while a lesson has borrowed the window."""
         return self._aside.document if self._aside else self.document

@@ -16,7 +16,7 @@ from engine.files.world_change import saved_change
 from engine.files.world_file import save_world
 from engine.language import tr
 from engine.mdp.compiler import compile_world
-from engine.runs.run import StartingTable
+from engine.runs.run import StartingTable, check_later_world
 from engine.runs.snapshot import shown_holding
 from gui.background.jobs import wait_with_progress
 from gui.state.document import Document
@@ -130,8 +130,7 @@ class Files(QObject):
         with refusals_shown(self._window):
             if path := forms.path_to_open(self._window, tr("Open"), folder, kinds):
                 world = wait_with_progress(self._window, tr("Opening…"), partial(open_file, path)).world
-                if not world.has_tables_like(studio.session.document.world):
-                    raise InputError(tr("change: the later world must have the same size and actions as the first"))
+                check_later_world(world, studio.session.document.world)
                 studio.runner.plan_change(saved_change(count, world))
 
     def open_example(self, key: str) -> None:

@@ -70,7 +70,7 @@ class Learner(Algorithm[LearnerState]):
 
     def given_policy(self, task: Task) -> Floats:
         """With no rows, unless the method follows it."""
-        return task.mdp.given_policy() if self.predicts else np.empty((0, 0))
+        return self.aim.policy(task.mdp) if self.predicts else np.empty((0, 0))
 
     def generalises(self, task: Task) -> bool:
         """Whether it has estimates for states that it has never visited."""

@@ -10,7 +10,7 @@ from engine.algorithms.core.algorithm import Line, Map, Task
 from engine.algorithms.core.driver import Work, after_each_move
 from engine.algorithms.core.learner_settings import EPISODE_LENGTH, STARTS
 from engine.algorithms.core.records import Tick
-from engine.algorithms.core.settings import Settings, with_defaults
+from engine.algorithms.core.settings import with_defaults
 from engine.algorithms.core.tabular import act_by_given_policy
 from engine.algorithms.core.targets import PAINTED_POLICY
 from engine.algorithms.linear.features import FEATURES, ORDER, Features, estimate, nudge
@@ -58,9 +58,6 @@ class TDLinear(LinearLearner):
         record = task.record
         facts = int(record.order), int(record.episode_length), bool(record.starts_is_anywhere)
         return EpisodesFixedPoint("painted", 0.0, str(task.settings["features"]), *facts)
-
-    def rival(self, settings: Settings) -> tuple[str, Settings]:
-        return "td0", {}
 
     def maps(self, task: Task, state: LearnerState, answer: Callable[[Any], Floats | None]) -> Iterator[Map]:
         target = self.target(task, state)

@@ -97,9 +97,6 @@ class Playback(TabularLearner):
             raise InputError(tr("The recording was made in another world. Undo the edit, or choose an algorithm."))
         return {"epsilon": 0.0, "epsilon_decay": 0.0, "actions_per_state": 1.0}
 
-    def given_policy(self, task: Task) -> Floats:
-        return self.aim.policy(task.mdp) if self.predicts else np.empty((0, 0))
-
     def new_arrays(self, task: Task) -> QTable:
         table = np.zeros((task.mdp.rows, *self.recording.first_table.shape[1:]))
         table[self.rows] = _drawable(self.recording.first_table)

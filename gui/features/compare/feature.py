@@ -52,7 +52,7 @@ class ComparisonOwner(Autosave[Comparison]):
         studio = self._studio
         with refusals_shown(parent):
             comparison = starting_from(
-                studio.session.document.world if studio.runner.change else studio.session.world,
+                studio.session.starting_world,
                 studio.runner.algorithm.name,
                 *studio.session.run_settings(),
                 studio.runner.change,

@@ -46,5 +46,4 @@ def capture(window: MainWindow) -> tuple[Scene, bool]:
     # A lesson shows the curves only on pages that name one.
     if ticks and view.curve is None and window.curves.isVisible():
         studio.display.set_view(curve=first_curve(window))
-    world = studio.session.document.world if run.change else studio.session.world
-    return Scene(world, run, Moment("ticks", ticks), studio.display.view), not was_changed
+    return Scene(studio.session.starting_world, run, Moment("ticks", ticks), studio.display.view), not was_changed

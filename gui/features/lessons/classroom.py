@@ -65,8 +65,7 @@ class Classroom(QObject):
     @property
     def has_strayed(self) -> bool:
         """The world or the settings are no longer those that the page's text is about."""
-        session, run = self._studio.session, self._studio.runner.saved_run
-        return not self.scene.is_set_up_as(session.document.world if run.change else session.world, run)
+        return not self.scene.is_set_up_as(self._studio.session.starting_world, self._studio.runner.saved_run)
 
     def open(self, lesson: Lesson, path: Path | None, place: Place) -> None:
         self._start(self.paintings.painted_copy(lesson), path)
